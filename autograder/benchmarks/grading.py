@@ -30,9 +30,10 @@ from logitcourse.assignment import Assignment, read_notebook
 from logitcourse.checking.plain import parts_of, to_plain
 from logitcourse.classroom.release import release_assignment
 from logitcourse.classroom.simulation import run_all, solved
-from logitcourse.classroom.store.folder import ClassFolder, write
+from logitcourse.classroom.store.folder import ClassFolder
 from logitcourse.classroom.workers import spread
 from logitcourse.editions import FIRST
+from logitcourse.writing import write
 
 PATH = f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"
 FAULTS: list[str] = []  # told at the end, so that one does not cost the timings

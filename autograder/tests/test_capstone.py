@@ -122,7 +122,7 @@ def test_codes_take_the_order_that_the_learner_states(clean, tmp_path):
         (lambda t: csv(t.assign(**{"Dose (mg/kg)": "1,250"})), {}, "either decimals or thousands"),
         (lambda t: csv(t.assign(**{"Dose (mg/kg)": "1.250"}), sep=";"), {}, "either decimals or thousands"),
         (lambda t: csv(t.assign(Class=1)), {}, "same name"),
-        (lambda t: csv(t) + "Mild,2,5,Day care\n", {}, "Line 152 .* 4 cells"),
+        (lambda t: csv(t) + "Mild,2,5,Day care\n", {}, "Line 152 has 4 cells"),
         (lambda t: csv(t).encode("utf-16"), {}, "CSV UTF-8"),
         (lambda t: csv(t.assign(note="")).replace(",\n", ',"ow\n', 1), {}, "Line 2 .*quotes"),
         (lambda t: csv(t.assign(**{"class": ""})), {}, "'class_' is blank"),

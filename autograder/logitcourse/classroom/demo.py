@@ -9,8 +9,9 @@ from logitcourse.classroom import ClassroomError
 from logitcourse.classroom.grading import grade_class
 from logitcourse.classroom.release import release_assignment
 from logitcourse.classroom.simulation import blank, run_all, solved
-from logitcourse.classroom.store.folder import CONFIG, ClassFolder, write
+from logitcourse.classroom.store.folder import CONFIG, ClassFolder
 from logitcourse.editions import FIRST
+from logitcourse.writing import write
 
 DOWNLOAD = "simulated-submissions"
 

@@ -11,12 +11,13 @@ from logitcourse.classroom.reports.publishing import publish
 from logitcourse.classroom.roster.tables import number
 from logitcourse.classroom.store.configuration import add_plugins
 from logitcourse.classroom.store.filing import file_download
-from logitcourse.classroom.store.folder import ClassFolder, write
+from logitcourse.classroom.store.folder import ClassFolder
 from logitcourse.classroom.store.gradebook import open_book
 from logitcourse.classroom.store.results import Result
 from logitcourse.classroom.store.settings import Choices, settle
 from logitcourse.classroom.store.submissions import default_id, filed
 from logitcourse.classroom.workers import spread
+from logitcourse.writing import write
 
 REMEMBERED = Choices()
 

@@ -23,10 +23,12 @@ from logitcourse.classroom import ClassroomError
 from logitcourse.classroom.grading import grade_class
 from logitcourse.classroom.release import generate
 from logitcourse.classroom.reports.student_status import earned
-from logitcourse.classroom.roster.tables import BOM, spreadsheet
-from logitcourse.classroom.store.folder import ClassFolder, write
+from logitcourse.classroom.roster.tables import spreadsheet
+from logitcourse.classroom.store.folder import ClassFolder
 from logitcourse.classroom.store.gradebook import gradebook_errors, open_book
 from logitcourse.classroom.store.submissions import filed, keep_copy
+from logitcourse.csv_files import BOM
+from logitcourse.writing import write
 
 EXPORTED = """assignment duedate timestamp student_id last_name first_name email
 raw_score late_submission_penalty score max_score"""

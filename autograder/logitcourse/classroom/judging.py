@@ -17,7 +17,8 @@ from logitcourse.classroom.intake.files import Contents, may_hold_work
 from logitcourse.classroom.intake.which_notebook import choose
 from logitcourse.classroom.store import handouts
 from logitcourse.classroom.store.folder import ClassFolder
-from logitcourse.classroom.store.results import Answer, Result, digest
+from logitcourse.classroom.store.results import Answer, Result
+from logitcourse.digests import digest
 from logitcourse.sandbox.errors import CannotConfine, CannotRun
 from logitcourse.submission.findings import CannotGrade, Findings
 from logitcourse.submission.rebuilding import Template
@@ -147,7 +148,7 @@ def _markings(folder: ClassFolder, key: str) -> tuple[str, str]:
         for files in (handouts.data_files(folder.released), handouts.data_files(folder.source), read_by_key)
     ]
     versions = [each.version for each in distributions(name="polylogit")]  # none in a bare checkout
-    return digest(versions[:1], asked, data), digest(RELEASE_1, asked)
+    return digest((versions[:1], asked, data)), digest((RELEASE_1, asked))
 
 
 def _answer(name: str, mark: Mark | None, found: Findings, work: str) -> Answer:

@@ -27,10 +27,11 @@ from logitcourse.cells import INSTALL_CELL, INSTALL_LINE
 from logitcourse.classroom import ClassroomError
 from logitcourse.classroom.revising import Draft, as_it_stands, draft, is_in, wording
 from logitcourse.classroom.store.configuration import configure
-from logitcourse.classroom.store.folder import ClassFolder, next_number, write
+from logitcourse.classroom.store.folder import ClassFolder, next_number
 from logitcourse.classroom.store.gradebook import gradebook_errors
 from logitcourse.classroom.store.handouts import hand_out
 from logitcourse.editions import listed
+from logitcourse.writing import write
 
 
 def release_assignment(

@@ -16,8 +16,9 @@ from logitcourse.assignment import Assignment, is_built_in, is_verify, read_note
 from logitcourse.authoring.build import graded_notebook, student_notebook
 from logitcourse.authoring.files import files_beside, named_files
 from logitcourse.cells import role
-from logitcourse.classroom.store.folder import ClassFolder, write
+from logitcourse.classroom.store.folder import ClassFolder
 from logitcourse.editions import seed_of
+from logitcourse.writing import write
 
 
 @dataclass

@@ -2,12 +2,13 @@
 
 import ast
 import contextlib
-import hashlib
 import re
 import textwrap
 import warnings
 from dataclasses import dataclass, replace
 from functools import lru_cache
+
+from logitcourse.digests import digest
 
 FILENAME = "submitted cell"
 warnings.filterwarnings("ignore", module=FILENAME)  # remarks on a student's code are not for the instructor
@@ -122,7 +123,7 @@ def _describe(text: str, nodes: list[ast.stmt]) -> Statement:
 
 
 def _digest(parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()[:10]
+    return digest(parts)[:10]  # short, as every saved answer carries many
 
 
 def _outline(node: object) -> object:

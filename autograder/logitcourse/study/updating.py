@@ -15,6 +15,7 @@ from nbformat import NotebookNode
 
 from logitcourse.study.carrying import LearnersWork, Version, version_of
 from logitcourse.study.contents import copies_in, course_notebooks
+from logitcourse.writing import write
 
 RECORD = ".logitcourse-versions.json"
 RELEASE_1 = Path(__file__).with_name("release_1_versions.json")
@@ -34,22 +35,22 @@ def update_copy(folder: Path) -> list[str]:
         new, earlier = version_of(course[name]), given.setdefault(name, [])
         theirs = version_of(saved[name][path]) if path in saved[name] else None
         if not os.path.lexists(path):
-            _write(path, _fresh(source, work))
+            write(path, _fresh(source, work))
             added.append(name)
         elif theirs is None:
             said.append(f"{name} cannot be read, and is left as it is. Rename it to get a new copy.")
             continue
         elif theirs != new and theirs in earlier and len(saved[name]) == 1:
-            _write(path, _fresh(source, work))
+            write(path, _fresh(source, work))
             replaced.append(name)
         elif work.is_behind(name):
             beside = _free_name(path)
-            _write(beside, nbformat.writes(work.carried_over(name)) + "\n")
+            write(beside, nbformat.writes(work.carried_over(name)) + "\n")
             said.append(f"You have worked in {name}, so it is unchanged. Go on in {beside.name}:")
             said.append("  it is the corrected notebook, with your answers carried over.")
         if new not in earlier:
             earlier.append(new)
-    _write(folder / RECORD, json.dumps(given))
+    write(folder / RECORD, json.dumps(given))
 
     if replaced:
         said.insert(0, f"Corrected {_listed(replaced)}, which you had not edited.")
@@ -89,12 +90,3 @@ def _readable(paths: list[Path]) -> dict[Path, NotebookNode]:
 def _free_name(path: Path) -> Path:
     names = (path.with_stem(f"{path.stem}-updated" + (f"-{k}" if k > 1 else "")) for k in count(1))
     return next(name for name in names if not os.path.lexists(name))
-
-
-def _write(path: Path, text: str) -> None:
-    """All at once, so that a full disk leaves no half a notebook."""
-    if path.is_file() and path.read_bytes() == text.encode():
-        return
-    unfinished = path.with_name(f".{path.name}.part")
-    unfinished.write_text(text, encoding="utf-8", newline="\n")
-    unfinished.replace(path)

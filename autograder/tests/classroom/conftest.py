@@ -13,9 +13,10 @@ from nbgrader.api import Gradebook
 
 from logitcourse.classroom.release import release_assignment
 from logitcourse.classroom.simulation import run_all, solved
-from logitcourse.classroom.store.folder import ClassFolder, write
+from logitcourse.classroom.store.folder import ClassFolder
 from logitcourse.cli import main
 from logitcourse.editions import FIRST
+from logitcourse.writing import write
 
 MANUAL = (Path(__file__).parents[2] / "GRADING.md").read_text(encoding="utf-8")
 OWN_ASSIGNMENTS = (Path(__file__).parents[2] / "ASSIGNMENTS.md").read_text(encoding="utf-8")

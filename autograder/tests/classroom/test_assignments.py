@@ -15,8 +15,8 @@ from logitcourse.assignment import built_in
 from logitcourse.cells import BLANK_ID_LINE, named
 from logitcourse.classroom import judging
 from logitcourse.classroom.simulation import blank, solved
-from logitcourse.classroom.store.folder import write
 from logitcourse.sandbox.errors import CannotConfine
+from logitcourse.writing import write
 
 UPSIDE_DOWN = 'plan_logits = np.log(plan_shares["medication"] / plan_shares.drop("medication"))'
 HALF_RIGHT = 'unranked_plans = {"structure": "a", "comparison": "a"}'

@@ -16,10 +16,10 @@ from logitcourse.assignment import built_in
 from logitcourse.authoring.build import source_notebook
 from logitcourse.authoring.instructions import KERNEL_NEEDS
 from logitcourse.classroom.simulation import solved
-from logitcourse.classroom.store.folder import write
 from logitcourse.display import is_slip
 from logitcourse.exercises import by_chapter
 from logitcourse.paths import COURSE, chapters
+from logitcourse.writing import write
 
 ROOT = Path(__file__).parents[3]
 PINS = [

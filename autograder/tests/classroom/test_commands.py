@@ -19,7 +19,8 @@ from nbgrader.coursedir import CourseDirectory
 from logitcourse.classroom.intake import files as entries
 from logitcourse.classroom.roster import tables
 from logitcourse.classroom.simulation import run_all, solved
-from logitcourse.classroom.store.folder import CONFIG, ClassFolder, write
+from logitcourse.classroom.store.folder import CONFIG, ClassFolder
+from logitcourse.writing import write
 
 
 def test_the_manuals_commands(manual, logitcourse, example, quiz, tmp_path, monkeypatch):

@@ -22,10 +22,10 @@ from logitcourse.classroom.intake.which_notebook import choose
 from logitcourse.classroom.roster.class_list import ClassList
 from logitcourse.classroom.simulation import blank
 from logitcourse.classroom.store.filing import file_download
-from logitcourse.classroom.store.folder import write
 from logitcourse.paths import COURSE
 from logitcourse.submission.findings import CannotGrade
 from logitcourse.submission.typed_id import typed_id
+from logitcourse.writing import write
 
 
 def zipped(files):

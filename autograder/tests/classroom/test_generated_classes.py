@@ -23,8 +23,9 @@ from logitcourse.cells import ID_CELL, named, with_id
 from logitcourse.classroom.grading import grade_class
 from logitcourse.classroom.release import release_assignment
 from logitcourse.classroom.simulation import blank, run_all
-from logitcourse.classroom.store.folder import ClassFolder, write
+from logitcourse.classroom.store.folder import ClassFolder
 from logitcourse.classroom.store.settings import Choices
+from logitcourse.writing import write
 
 SUBMISSIONS = int(os.environ.get("GENERATED_SUBMISSIONS", 0))
 CLASS_SIZE = 50 if SUBMISSIONS else 12

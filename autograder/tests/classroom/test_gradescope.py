@@ -14,8 +14,8 @@ import pytest
 from logitcourse.cells import named
 from logitcourse.classroom.gradescope.marking import load_judge, results
 from logitcourse.classroom.gradescope.packing import write_autograder, zip_path
-from logitcourse.classroom.store.folder import write
 from logitcourse.paths import COURSE
+from logitcourse.writing import write
 
 ANN = {"name": "Ann Lee", "email": "alee@example.org", "id": 7, "sid": "00123"}
 BOB = {"name": "Bob Ray", "email": "bob@example.org", "id": 8, "sid": None}

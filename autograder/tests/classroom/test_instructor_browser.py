@@ -11,7 +11,8 @@ from pathlib import Path
 
 import pytest
 
-from logitcourse.classroom.store.folder import CONFIG, ClassFolder, write
+from logitcourse.classroom.store.folder import CONFIG, ClassFolder
+from logitcourse.writing import write
 
 pytestmark = pytest.mark.browser
 

@@ -15,9 +15,9 @@ from logitcourse.cells import named
 from logitcourse.classroom.reports.class_figures import commonest_mistakes
 from logitcourse.classroom.reports.prose import prose
 from logitcourse.classroom.reports.student_status import Standing
-from logitcourse.classroom.store.folder import write
 from logitcourse.classroom.store.results import Answer
 from logitcourse.topics.logits import Logits
+from logitcourse.writing import write
 from polylogit import Adjacent, Baseline, Continuation, Cumulative
 
 MARKUP = "<script>alert(1)</script><img src=x onerror=alert(1)>"

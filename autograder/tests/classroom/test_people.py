@@ -10,7 +10,7 @@ from logitcourse.classroom.roster.class_list import ClassList
 from logitcourse.classroom.roster.identity import identify
 from logitcourse.classroom.roster.people import read_roster
 from logitcourse.classroom.roster.sheets import read_sheet
-from logitcourse.classroom.store.folder import write
+from logitcourse.writing import write
 
 
 @pytest.fixture
@@ -49,7 +49,7 @@ def test_rosters_as_people_save_them(saved, text):
         ("id,name\n1,Zoë\n".encode("cp1252"), "CSV UTF-8"),
         ("id,name\n1,Ann\n01,Bob\n", "both have the id"),
         ("id,name\n,Ann\n", "has no id"),
-        ("id,name\n1,Lee, Ann\n", "more cells than the header"),
+        ("id,name\n1,Lee, Ann\n", "Line 2 has 3 cells, but the header"),
         ("id,name\n1.23E+11,Ann\n", "rounded an id"),
         ("id,name\n", "lists no students"),
     ],

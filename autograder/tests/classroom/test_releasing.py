@@ -14,8 +14,9 @@ from logitcourse.assignment import Assignment, find_assignment
 from logitcourse.cells import named, with_id
 from logitcourse.checking.plain import to_plain
 from logitcourse.classroom.simulation import run_all, solved
-from logitcourse.classroom.store.folder import ClassFolder, write
+from logitcourse.classroom.store.folder import ClassFolder
 from logitcourse.paths import COURSE
+from logitcourse.writing import write
 
 
 def text(path):

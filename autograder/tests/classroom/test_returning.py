@@ -11,7 +11,8 @@ from nbgrader.auth import Authenticator
 from nbgrader.coursedir import CourseDirectory
 from nbgrader.exchange import ExchangeFactory
 
-from logitcourse.classroom.store.folder import CONFIG, ClassFolder, write
+from logitcourse.classroom.store.folder import CONFIG, ClassFolder
+from logitcourse.writing import write
 
 WORKSHEET = "Identifier,Full name,ID number,{}Status,Grade,Maximum Grade\n"
 

@@ -6,7 +6,7 @@ from datetime import date, timedelta
 import pytest
 
 from logitcourse.classroom.hooks import Exporting
-from logitcourse.classroom.store.folder import write
+from logitcourse.writing import write
 
 OWN = """\
 ```python

@@ -16,8 +16,9 @@ from logitcourse.assignment import NO_ID, Assignment
 from logitcourse.authoring.files import files_beside
 from logitcourse.cells import role
 from logitcourse.classroom.roster.tables import number
-from logitcourse.classroom.store.folder import ClassFolder, write
+from logitcourse.classroom.store.folder import ClassFolder
 from logitcourse.editions import listed
+from logitcourse.writing import write
 
 # A wheel holds the course too. The site's builder would bring in Sphinx.
 NOT_NEEDED = ("logitcourse/course/", "logitcourse/solutions/", "logitcourse/authoring/site")

@@ -12,6 +12,7 @@ from functools import partial
 from pathlib import Path, PureWindowsPath
 
 from logitcourse.classroom.intake.names import from_zip, unused
+from logitcourse.digests import digest
 
 MEGABYTE = 1_000_000
 MAX_FILE_BYTES = 100 * MEGABYTE
@@ -58,7 +59,7 @@ class Contents:
 
     def digest(self) -> str:
         hashes = [(path, hashlib.sha256(data).hexdigest()) for path, data in sorted(self.files.items())]
-        return hashlib.sha256(ascii([hashes, sorted(self.refused.items())]).encode()).hexdigest()
+        return digest([hashes, sorted(self.refused.items())])
 
 
 def is_notebook(path: str) -> bool:

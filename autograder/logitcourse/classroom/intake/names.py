@@ -1,8 +1,9 @@
 """Names for students' folders and files that mean the same on Linux, macOS and Windows."""
 
-import hashlib
 import re
 import unicodedata
+
+from logitcourse.digests import digest
 
 MAX_STUDENT_CHARACTERS = 50
 MAX_PATH_CHARACTERS = 100  # Windows allows 260 for the whole path, the class folder's included
@@ -20,7 +21,7 @@ def safe_name(name: str) -> str:
     safe = DEVICE.sub(r"\g<0>_", re.sub(r"^[. ]|[. ]$", "_", safe))[:MAX_STUDENT_CHARACTERS]
     if safe and safe == name:
         return safe
-    return f"{safe}-{hashlib.sha256(ascii(name).encode()).hexdigest()[:6]}"  # so that two names stay two
+    return f"{safe}-{digest(name)[:6]}"  # so that two names stay two
 
 
 def _is_harmless(sign: str) -> bool:

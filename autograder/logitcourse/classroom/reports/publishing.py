@@ -20,9 +20,9 @@ from logitcourse.classroom.reports.student_status import (
 from logitcourse.classroom.reports.totals import write_totals
 from logitcourse.classroom.roster.sheets import Sheet
 from logitcourse.classroom.roster.tables import number, spreadsheet
-from logitcourse.classroom.store.folder import ClassFolder, read_json, replacing, write
+from logitcourse.classroom.store.folder import ClassFolder, read_json
 from logitcourse.classroom.store.gradebook import Book
-from logitcourse.classroom.store.results import Result, digest
+from logitcourse.classroom.store.results import Result
 from logitcourse.classroom.store.settings import Settings
 from logitcourse.classroom.store.submissions import (
     EXCHANGE_FILES,
@@ -31,6 +31,8 @@ from logitcourse.classroom.store.submissions import (
     filed,
     keep_copy,
 )
+from logitcourse.digests import digest
+from logitcourse.writing import replacing, write
 
 COLUMNS = ["student", "score", "max_score", "status", "note", "name", "student_id", "late", "penalty"]
 

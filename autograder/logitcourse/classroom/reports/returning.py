@@ -12,8 +12,9 @@ from logitcourse.classroom.reports.student_status import Standing
 from logitcourse.classroom.roster.identity import MOST_NAMED
 from logitcourse.classroom.roster.sheets import Sheet
 from logitcourse.classroom.roster.tables import squash
-from logitcourse.classroom.store.folder import ClassFolder, write
+from logitcourse.classroom.store.folder import ClassFolder
 from logitcourse.classroom.store.submissions import SECRET, TIMESTAMP, exchange_files
+from logitcourse.writing import write
 
 NOBODYS = b"not from the exchange "
 

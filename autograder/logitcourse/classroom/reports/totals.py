@@ -11,9 +11,10 @@ from logitcourse.classroom.roster.class_list import ClassList
 from logitcourse.classroom.roster.identity import identify
 from logitcourse.classroom.roster.people import Person
 from logitcourse.classroom.roster.tables import id_key, number, read_table, spreadsheet
-from logitcourse.classroom.store.folder import ClassFolder, write
+from logitcourse.classroom.store.folder import ClassFolder
 from logitcourse.classroom.store.settings import remembered_lists
 from logitcourse.classroom.store.submissions import Receipt
+from logitcourse.writing import write
 
 
 @dataclass

@@ -10,11 +10,11 @@ from functools import cached_property
 from pathlib import Path
 
 from logitcourse.classroom import ClassroomError
+from logitcourse.csv_files import BOM, SEPARATORS, below_header, rows_of, text_of
 from logitcourse.draw import normal_id
 
 MAX_TABLE_BYTES = 20_000_000
 HEADER_WITHIN = 30  # lines of titles and notes may stand above the header
-BOM = "\ufeff"
 ACCENTS = re.compile("[\u0300-\u036f]")  # other marks, such as Devanagari's, are vowels
 
 
@@ -69,37 +69,21 @@ def id_key(text: str) -> str:
 
 def read_table(path: Path, is_header: Callable[[Table], bool], expected: str) -> Table:
     """Read a CSV, from the row that makes a table for which `is_header` holds."""
-    if path.stat().st_size > MAX_TABLE_BYTES:
-        raise ClassroomError(f"{path} is larger than {MAX_TABLE_BYTES // 1_000_000} MB.")
-    text = path.read_bytes().decode("utf-8", "replace")
-    if "\0" in text or "\ufffd" in text:
-        raise ClassroomError(f"{path} is not UTF-8 text. In your spreadsheet, save it as “CSV UTF-8”.")
-
-    readings = []
-    for delimiter in ",;\t|":
-        lines = io.StringIO(text.removeprefix(BOM), newline="")
-        typed = f'{delimiter} "' in text  # by hand, with a space after each separator
-        try:
-            rows = csv.reader(lines, delimiter=delimiter, skipinitialspace=typed)
-            filled = [row for row in rows if any(map(squash, row))]
-        except csv.Error as error:
-            raise ClassroomError(f"{path} cannot be read as CSV: {error}.") from error
-        for at, header in enumerate(filled[:HEADER_WITHIN]):
-            body = [row for row in filled[at + 1 :] if row != header]
-            if is_header(table := Table(header, body, delimiter, text.startswith(BOM))):
-                readings.append(table)
-    if not readings:
-        raise ClassroomError(f"{path} has no header row that can be recognised. {expected}")
-
-    # A title can pass for a header, but the real one names more columns.
-    table = max(readings, key=lambda table: sum(map(bool, table.header)))
-    for row in table.body:
-        if any(map(str.strip, row[len(table.header) :])):
-            raise ClassroomError(
-                f"{path}: the row starting “{row[0]}” has more cells than the header. "
-                f"A cell that holds “{table.delimiter}” needs double quotes around it."
-            )
-        row += [""] * (len(table.header) - len(row))
+    try:
+        text, readings = text_of(path, MAX_TABLE_BYTES), []
+        for separator in SEPARATORS:
+            rows = {line: row for line, row in rows_of(text, separator).items() if any(map(squash, row))}
+            lines = list(rows.values())
+            for at, start in enumerate(list(rows)[:HEADER_WITHIN]):
+                table = Table(rows[start], lines[at + 1 :], separator, text.startswith(BOM))
+                readings += [(table, rows, start)] if is_header(table) else []
+        if not readings:
+            raise ValueError(f"No header row can be recognised. {expected}")
+        # A title can pass for a header, but the real one names more columns.
+        table, rows, start = max(readings, key=lambda reading: sum(map(bool, reading[0].header)))
+        table.body = list(below_header(rows, start, table.delimiter).values())
+    except ValueError as error:
+        raise ClassroomError(f"{path}: {error}") from error
     return table
 
 

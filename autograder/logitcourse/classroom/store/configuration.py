@@ -3,7 +3,8 @@
 import re
 from pathlib import Path
 
-from logitcourse.classroom.store.folder import CONFIG, write
+from logitcourse.classroom.store.folder import CONFIG
+from logitcourse.writing import write
 
 NEW_CONFIG = """\
 import os

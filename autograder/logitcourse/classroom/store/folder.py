@@ -12,6 +12,7 @@ from sqlalchemy import URL, make_url
 from traitlets.config import Config, PyFileConfigLoader
 
 from logitcourse.classroom import ClassroomError
+from logitcourse.writing import write
 
 CONFIG = "nbgrader_config.py"
 
@@ -101,23 +102,6 @@ class ClassFolder:
             ) from error
         with held:
             yield
-
-
-def write(path: Path, content: str | bytes) -> None:
-    """A file that already holds this is left alone."""
-    data = content.encode("utf-8", "replace") if isinstance(content, str) else content
-    if not (path.is_file() and path.read_bytes() == data):
-        with replacing(path) as partial:
-            partial.write_bytes(data)
-
-
-@contextmanager
-def replacing(path: Path) -> Iterator[Path]:
-    """Where to write a file that then takes its place whole. A killed run leaves nothing half made."""
-    path.parent.mkdir(parents=True, exist_ok=True)
-    partial = path.with_name(f".{path.name}.partial")
-    yield partial
-    partial.replace(path)
 
 
 def write_json(path: Path, value: dict[str, Any]) -> None:

@@ -10,8 +10,9 @@ from nbformat import NotebookNode
 from logitcourse.assignment import Assignment, Mark
 from logitcourse.authoring.files import files_beside
 from logitcourse.checking.plain import Plain
-from logitcourse.classroom.store.folder import ClassFolder, next_number, write
+from logitcourse.classroom.store.folder import ClassFolder, next_number
 from logitcourse.editions import listed
+from logitcourse.writing import write
 
 OPTION = re.compile(r"^- \*\*([a-z])\.\*\* (.*\S)", re.MULTILINE)
 

@@ -1,8 +1,9 @@
 """What grading found in one submission. It is stored as JSON, so a new field needs a default."""
 
-import hashlib
 from dataclasses import dataclass, field, replace
 from typing import Any
+
+from logitcourse.digests import digest
 
 
 @dataclass
@@ -43,8 +44,4 @@ class Result:
     def basis(self, question: str) -> str:
         """A digest of what a person sees in marking this question. A mark holds while this stays."""
         answer = self.answers.get(question)
-        return digest(answer.work.split(), answer.value) if answer else self.files
-
-
-def digest(*parts: object) -> str:
-    return hashlib.sha256(ascii(parts).encode()).hexdigest()
+        return digest((answer.work.split(), answer.value)) if answer else self.files

@@ -8,7 +8,8 @@ from logitcourse.classroom import ClassroomError
 from logitcourse.classroom.roster.class_list import ClassList
 from logitcourse.classroom.roster.people import Person, read_roster
 from logitcourse.classroom.roster.sheets import CanvasSheet, Sheet, read_sheet
-from logitcourse.classroom.store.folder import ClassFolder, read_json, write, write_json
+from logitcourse.classroom.store.folder import ClassFolder, read_json, write_json
+from logitcourse.writing import write
 
 
 @dataclass(frozen=True)

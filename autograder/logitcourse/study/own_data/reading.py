@@ -1,18 +1,16 @@
 """A CSV file's cells, as text. What they mean is for the learner to say."""
 
-import csv
-import io
 from collections import Counter
 from itertools import islice
 from pathlib import Path
 
 import pandas as pd
 
+from logitcourse.csv_files import SEPARATORS, below_header, rows_of, text_of
 from polylogit import datasets
 
 EXAMPLE = Path(datasets.__file__).with_name("economy.csv")
 MOST_BYTES = 100_000_000
-SEPARATORS = ",;\t|"
 FIRST_LINES = 200  # enough to see the shape of the table, below any titles
 
 
@@ -39,9 +37,14 @@ def read_file(path: str | Path, separator: str | None = None) -> pd.DataFrame:
     >>> read_file(EXAMPLE).loc[2, "age"]
     '43'
     """
-    text = _text_of(Path(path).expanduser())
+    path = Path(path).expanduser()
+    if not path.is_file():
+        nearby = ", ".join(sorted(each.name for each in path.parent.glob("*.csv"))) or "none"
+        raise ValueError(f"There is no file {path}. The CSV files in {path.parent.resolve()} are: {nearby}.")
+    text = text_of(path, MOST_BYTES)
     separator = separator or max(SEPARATORS, key=lambda each: _evenness(text, each))
-    rows = _rows(text, separator)
+    rows = rows_of(text, separator, strict=True)
+    rows = {line: [" ".join(cell.split()) for cell in row] for line, row in rows.items()}
     top = dict(islice(rows.items(), FIRST_LINES))
     most_filled = max((sum(map(bool, row)) for row in top.values()), default=0)
     if len(rows) < 2 or most_filled < 2:
@@ -54,16 +57,8 @@ def read_file(path: str | Path, separator: str | None = None) -> pd.DataFrame:
     could_be = [line for line, row in top.items() if sum(map(bool, row)) > most_filled / 2]
     start = next((line for line in could_be if len(top[line]) >= width), could_be[0])
     header = rows[start]
-    body = {line: row for line, row in rows.items() if line > start and row != header}
-    for line, row in body.items():
-        if any(row[len(header) :]) or len(row) < min(width, len(header)):
-            raise ValueError(
-                f"Line {line} of {path} has {len(row)} cells, but the header on line {start} has "
-                f"{len(header)}. Delete the line if it is a note, and put quotes round any value that holds "
-                f"{separator!r}."
-            )
-    cells = [(row + [""] * len(header))[: len(header)] for row in body.values()]
-    table = pd.DataFrame(cells, pd.Index(list(body), name="line"), header, dtype=object)
+    body = below_header(rows, start, separator, fewest_cells=min(width, len(header)))
+    table = pd.DataFrame(list(body.values()), pd.Index(list(body), name="line"), header, dtype=object)
     table.attrs["separator"] = separator
     return table.loc[:, (table.columns != "") | (table != "").any().to_numpy()]
 
@@ -85,37 +80,7 @@ def overview(table: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(rows, table.columns, ["blank", "different values", "commonest values"])
 
 
-def _text_of(path: Path) -> str:
-    if not path.is_file():
-        nearby = ", ".join(sorted(each.name for each in path.parent.glob("*.csv"))) or "none"
-        raise ValueError(f"There is no file {path}. The CSV files in {path.parent.resolve()} are: {nearby}.")
-    if path.stat().st_size > MOST_BYTES:
-        raise ValueError(
-            f"{path} is larger than {MOST_BYTES // 1_000_000} MB. Save only the columns you need."
-        )
-    text = path.read_bytes().decode("utf-8-sig", "replace")
-    if "\0" in text or "\ufffd" in text:
-        raise ValueError(f"{path} is not UTF-8 text. In your spreadsheet, save it as “CSV UTF-8”.")
-    return text
-
-
-def _rows(text: str, separator: str, most: int | None = None) -> dict[int, list[str]]:
-    """The rows that are not empty, by the line on which each ends."""
-    # A quote that is never closed would swallow every later row. A mere trial of a separator may be lax.
-    lines = io.StringIO(text, newline="")
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True, strict=most is None)
-    rows = {}
-    try:
-        for row in islice(reader, most):
-            rows[reader.line_num] = [" ".join(cell.split()) for cell in row]
-    except csv.Error as error:
-        raise ValueError(
-            f"Line {max(rows, default=0) + 1} cannot be read: {error}. Check its quotes."
-        ) from error
-    return {line: row for line, row in rows.items() if any(row)}
-
-
 def _evenness(text: str, separator: str) -> tuple[int, int]:
     """How many lines this separator cuts into the same number of cells, and that number."""
-    widths = Counter(len(row) for row in _rows(text, separator, FIRST_LINES).values() if len(row) > 1)
+    widths = Counter(len(row) for row in rows_of(text, separator, FIRST_LINES).values() if len(row) > 1)
     return max(((lines, width) for width, lines in widths.items()), default=(0, 0))
