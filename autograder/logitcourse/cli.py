@@ -41,7 +41,7 @@ def _command() -> Iterator[None]:
     # jsonschema spends over a second compiling this optional grammar, which no notebook schema uses.
     sys.modules.setdefault("rfc3987_syntax", None)  # type: ignore[arg-type]
     # Searching the libraries' objects for garbage would take a fifth of a small class's time.
-    gc.set_threshold(100_000)
+    gc.set_threshold(20_000)
     atexit.register(gc.freeze)
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")  # the cores are for students' notebooks
     logging.getLogger("tornado.application").disabled = True  # nbgrader's tracebacks of what we report

@@ -1,6 +1,6 @@
 """Grade a class: file the download, grade what has changed on every core, and publish."""
 
-from collections.abc import Callable, Collection, Iterator
+from collections.abc import Callable, Collection
 from contextlib import closing
 from pathlib import Path
 
@@ -9,10 +9,11 @@ from logitcourse.classroom.judging import Job, Judge
 from logitcourse.classroom.reports.marking_copy import marking_copy
 from logitcourse.classroom.reports.publishing import publish
 from logitcourse.classroom.roster.tables import number
-from logitcourse.classroom.store.configuration import add_plugins
+from logitcourse.classroom.store.configuration import add_companions
 from logitcourse.classroom.store.filing import file_download
 from logitcourse.classroom.store.folder import ClassFolder
 from logitcourse.classroom.store.gradebook import open_book
+from logitcourse.classroom.store.migration import migrate
 from logitcourse.classroom.store.results import Result
 from logitcourse.classroom.store.settings import Choices, settle
 from logitcourse.classroom.store.submissions import default_id, filed
@@ -46,7 +47,7 @@ def grade_class(
     """Grade every student, or `only` some. The files that are published always cover everyone."""
     with folder.locked(), open_book(folder) as book:
         settings = settle(folder, choices)
-        add_plugins(folder.root)
+        add_companions(folder.root)
         if download:
             file_download(folder, download, settings.class_list)
         if not (everyone := folder.students()):
@@ -57,28 +58,28 @@ def grade_class(
         judge = _judge(folder, [folder.root, *([download.resolve()] if download else [])], run, confined)
         for line in book.set_points(judge.points):
             say(line)
+        migrate(book, folder, judge.marking)
 
-        def jobs() -> Iterator[Job]:
-            """Read one at a time, so that memory does not grow with the class."""
-            for student in students:
-                numbers = default_id(folder, student, settings.class_list)
-                job = Job(student, filed(folder, student), numbers, book.result(student))
-                has_copy = (folder.autograded(student) / folder.notebook_name).exists()
-                if regrade or not (has_copy and judge.still_holds(job)):
-                    yield job
+        def job_of(student: str) -> Job:
+            """Each is read when it is needed, so that memory does not grow with the class."""
+            numbers = default_id(folder, student, settings.class_list)
+            return Job(student, filed(folder, student), numbers, book.result(student))
+
+        def is_unchanged(student: str) -> bool:
+            has_copy = (folder.autograded(student) / folder.notebook_name).exists()
+            return has_copy and judge.is_current(job_of(student))
 
         def grade(job: Job) -> tuple[str, Result, str]:
             result, notebook = judge.grade(job)
             return job.student, result, marking_copy(notebook, judge.released, result, judge.points)
 
-        count = 0
-        with closing(judge), closing(spread(grade, jobs())) as graded:
+        waiting = [student for student in students if regrade or not is_unchanged(student)]
+        say(f"{folder.name}: {len(waiting)} to grade, {len(students) - len(waiting)} unchanged.")
+        with closing(judge), closing(spread(grade, map(job_of, waiting))) as graded:
             for count, (student, result, copy) in enumerate(graded, start=1):
                 write(folder.autograded(student) / folder.notebook_name, copy)
                 book.record(student, result)
-                say(f"[{count}/{len(students)}] {student}: {_summary(result)}")
-        if students:
-            say(f"{folder.name}: {count} to grade, {len(students) - count} unchanged.")
+                say(f"[{count}/{len(waiting)}] {student}: {_summary(result)}")
         publish(folder, book, settings, judge.marking, say, just_read=students)
 
 

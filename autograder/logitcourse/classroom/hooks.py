@@ -5,8 +5,10 @@ assignments that have a key away from it. Any other assignment in the folder sta
 Class folders hold these class names, so they must not change.
 """
 
+import shutil
 from fnmatch import fnmatchcase
 from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 import nbformat
@@ -35,14 +37,30 @@ raw_score late_submission_penalty score max_score"""
 
 
 class Collecting(ExchangeCollect):
-    """nbgrader deletes what it replaces in submitted/, which may be a repair made by hand."""
-
     def copy_files(self) -> None:
-        folder = ClassFolder(self.coursedir, self.coursedir.assignment_id)
+        """nbgrader deletes what it replaces in submitted/, which may be a repair made by hand."""
+        folder = self._folder()
         if folder.key.exists():
             for student in {record["username"] for record in self.src_records} & set(folder.students()):
                 keep_copy(folder, student, filed(folder, student))
         super().copy_files()
+
+    def do_copy(self, source: str, destination: str) -> None:
+        """nbgrader would follow a student's link with the instructor's rights, even to the model answers."""
+        if not self._folder().key.exists():
+            super().do_copy(source, destination)
+            return
+        with TemporaryDirectory() as without_links:
+            if not Path(source).is_symlink():
+                shutil.copytree(source, without_links, symlinks=True, ignore=_links, dirs_exist_ok=True)
+            super().do_copy(without_links, destination)
+
+    def _folder(self) -> ClassFolder:
+        return ClassFolder(self.coursedir, self.coursedir.assignment_id)
+
+
+def _links(home: str, names: list[str]) -> list[str]:
+    return [name for name in names if Path(home, name).is_symlink()]
 
 
 class Exporting(CsvExportPlugin):

@@ -26,9 +26,8 @@ from logitcourse.submission.runner import Runner
 from logitcourse.submission.saved import read_saved, what_is_missing
 
 MAX_SHOWN = 20_000  # characters of an answer that the result keeps
-WHOLLY_BLANK = "Every answer is blank, so this may be the wrong file."
 OR_ELSE = 'An instructor has other ways: see "Saved answers" in GRADING.md.'
-RELEASE_1 = "0.1.0"
+VERSION = "".join([each.version for each in distributions(name="polylogit")][:1])  # none in a bare checkout
 
 
 @dataclass
@@ -53,7 +52,7 @@ class Judge:
         self._offered = [asked.problem.options() for asked in questions.values() if asked.problem]
         self._other_handouts = handouts.with_other_numbers(folder, self.assignment)
         self._files = handouts.data_files(folder.released)
-        self.marking, self._marking_of_release_1 = _markings(folder, self.assignment.key_text)
+        self.marking = _marking(folder, self.assignment.key_text)
 
         self._hidden, self._confined = hidden, confined
         self._runner: Runner | None = None
@@ -65,9 +64,13 @@ class Judge:
         if self._runner:
             self._runner.close()
 
-    def still_holds(self, job: Job) -> bool:
-        result = job.before
-        if result is None or (result.files, result.marking) != (job.contents.digest(), self.marking):
+    def is_current(self, job: Job) -> bool:
+        """Whether grading again would find what was found before."""
+        return bool(job.before and job.before.version == VERSION and self._still_holds(job.before, job))
+
+    def _still_holds(self, result: Result, job: Job) -> bool:
+        """Whether it is the result of these files, by today's key."""
+        if (result.files, result.marking) != (job.contents.digest(), self.marking):
             return False
         return bool(result.problem) or result.numbers_id == (result.typed_id or job.default_id)
 
@@ -80,6 +83,13 @@ class Judge:
         return found
 
     def grade(self, job: Job) -> tuple[Result, NotebookNode]:
+        """A score stands if the same work cannot be graded again, as on a machine that cannot run it."""
+        result, notebook = self._afresh(job)
+        if result.problem and job.before and not job.before.problem and self._still_holds(job.before, job):
+            return job.before, notebook
+        return replace(result, version=VERSION), notebook
+
+    def _afresh(self, job: Job) -> tuple[Result, NotebookNode]:
         """Whatever goes wrong with one submission, it is not a zero and the others go on."""
         files, marking = job.contents.digest(), self.marking
         try:
@@ -87,7 +97,7 @@ class Judge:
             marking = ""  # the files are not at fault for what fails from here on, so it is tried again
             if found.pending and (runner := self._started()):
                 runner.run(found)
-            return self._kept(job, files, found) or self._result(job, files, found), found.notebook
+            return self._result(job, files, found), found.notebook
         except (CannotGrade, CannotRun) as error:
             failure = Result(files, marking, str(error))
         except Exception as error:
@@ -107,14 +117,6 @@ class Judge:
     def _cannot_confine(self, why: str) -> None:
         self._why_not_run = f"The grader ran no code, as it cannot confine it: {why}."
 
-    def _kept(self, job: Job, files: str, found: Findings) -> Result | None:
-        """Release 1 ran every notebook. Where that cannot be done again, an upgrade leaves its grades be."""
-        before = job.before
-        if not (found.pending and before and before.files == files and not before.problem):
-            return None
-        stands = before.marking == (self.marking if before.from_release_1 else self._marking_of_release_1)
-        return replace(before, marking=self.marking, from_release_1=True) if stands else None
-
     def _result(self, job: Job, files: str, found: Findings) -> Result:
         result = Result(files, self.marking, repairs=found.repairs, doubts=found.doubts)
         result.typed_id = found.student_id or ""
@@ -130,25 +132,18 @@ class Judge:
         for path, why in job.contents.refused.items():
             notes = result.doubts if may_hold_work(path) else result.repairs
             notes.append(f"{path} was left out: {why}.")
-
-        if all(answer.status == "unattempted" for answer in result.answers.values()):
-            before = job.before
-            was_final = before and before.files == files and before.answers and not before.problem
-            if not (before and was_final and WHOLLY_BLANK not in before.doubts):  # a published 0 stands
-                result.doubts.append(WHOLLY_BLANK)
         return result
 
 
-def _markings(folder: ClassFolder, key: str) -> tuple[str, str]:
-    """A digest of all that a score depends on, besides the work; and the one that release 1 would store."""
+def _marking(folder: ClassFolder, key: str) -> str:
+    """A digest of all that the instructor has given, and that a score depends on."""
     asked = [path.read_bytes() for path in (folder.source, folder.key, folder.released)]
     read_by_key = {name: path for name, path in files_beside(folder.key).items() if name.split("/")[0] in key}
     data = [
         {name: digest(path.read_bytes()) for name, path in files.items()}
         for files in (handouts.data_files(folder.released), handouts.data_files(folder.source), read_by_key)
     ]
-    versions = [each.version for each in distributions(name="polylogit")]  # none in a bare checkout
-    return digest((versions[:1], asked, data)), digest((RELEASE_1, asked))
+    return digest((asked, data))
 
 
 def _answer(name: str, mark: Mark | None, found: Findings, work: str) -> Answer:

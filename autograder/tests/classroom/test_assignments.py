@@ -142,7 +142,7 @@ def test_a_class_of_sixty_from_canvas(new_course, confinement):
 
     expected = [("", "attention") if score is None else (str(score), "graded") for _, score in handed_in]
     assert course.scores() == {f"doe{k}_{100 + k}": each for k, each in enumerate(expected)}
-    filled = "".join(f'"Doe, {k}",{100 + k},A,{score}\r\n' for k, (score, _) in enumerate(expected))
+    filled = "".join(f'"Doe, {k}",{100 + k},A,{score}\r\n' for k, (score, _) in enumerate(expected) if score)
     ours_alone = "Student,ID,Section,a1-structures (8)\r\n    Points Possible,,,30.00\r\n"
     assert course.folder.filled_sheet.read_bytes().decode() == ours_alone + filled
     assert [student for student, row in course.rows().items() if row["late"] == "yes"] == ["doe4_104"]

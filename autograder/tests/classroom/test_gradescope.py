@@ -5,6 +5,7 @@ import os
 import shutil
 import subprocess
 import sys
+import sysconfig
 import zipfile
 from pathlib import Path
 
@@ -19,6 +20,7 @@ from logitcourse.writing import write
 
 ANN = {"name": "Ann Lee", "email": "alee@example.org", "id": 7, "sid": "00123"}
 BOB = {"name": "Bob Ray", "email": "bob@example.org", "id": 8, "sid": None}
+WITH_THIS_PYTHON = {"PATH": f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}"}
 needs_bash = pytest.mark.skipif(sys.platform == "win32", reason="Gradescope's machine is Linux")
 
 
@@ -44,9 +46,9 @@ class Machine:
         self.upload(notebook if isinstance(notebook, dict) else {"mine.ipynb": notebook})
         return results(load_judge(self.source / "class"), self.home / "submission", {"users": users})
 
-    def run_the_script(self, path):
+    def run_the_script(self, environment):
         write(self.home / "submission_metadata.json", json.dumps({"users": [ANN]}))
-        subprocess.run(["./run_autograder"], cwd=self.home, env=os.environ | {"PATH": path}, check=True)
+        subprocess.run(["./run_autograder"], cwd=self.home, env=environment, check=True)
         return json.loads((self.home / "results/results.json").read_bytes())
 
 
@@ -166,10 +168,33 @@ def test_the_script_has_the_corrected_key_and_the_data_and_imports_nothing_hande
 
     machine = Machine(quiz)
     machine.upload({"quiz.ipynb": quiz.notebook("123"), "json.py": "1 / 0", "sitecustomize.py": "1 / 0"})
-    result = machine.run_the_script(f"{Path(sys.executable).parent}{os.pathsep}{os.environ['PATH']}")
+    result = machine.run_the_script(os.environ | WITH_THIS_PYTHON)
     assert scores(result) == {"logits": 5}
     assert f"pytest=={pytest.__version__}\n" in (machine.source / "requirements.txt").read_text()
     assert not {"exam.py", "secret", "gradebook.db"} & {path.name for path in machine.source.rglob("*")}
+
+
+@needs_bash
+@pytest.mark.slow
+def test_the_setup_script_builds_a_machine_or_fails_on_a_key_that_cannot_run(quiz):
+    """No registry is asked: pip finds each version that the zip names among this Python's packages."""
+    write_autograder(quiz.folder)
+    machine = Machine(quiz)
+    offline = {"PYTHONPATH": sysconfig.get_path("purelib"), "PIP_NO_INDEX": "1"}
+    environment = os.environ | WITH_THIS_PYTHON | offline
+
+    def set_up():
+        return subprocess.run(["bash", machine.source / "setup.sh"], env=environment, capture_output=True)
+
+    built = set_up()
+    assert built.returncode == 0, built.stderr
+    machine.upload({"quiz.ipynb": quiz.notebook("123")})
+    result = machine.run_the_script(environment | {"PATH": os.defpath})  # only the new Python will do
+    assert scores(result) == {"logits": 4}
+
+    write(machine.source / "class/keys/quiz.py", "import a_package_that_is_missing")
+    built = set_up()
+    assert built.returncode != 0 and b"a_package_that_is_missing" in built.stderr
 
 
 @pytest.mark.slow

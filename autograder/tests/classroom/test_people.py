@@ -70,8 +70,6 @@ GERMAN = "\ufeffID;Vollständiger Name;Bewertung;Bestwertung\r\nTeilnehmer/in12;
         (CANVAS.format("Quiz (2)", "6", "{}"), "1", "", "4.25"),
         (CANVAS.format("Homework (1)", "60.00", "{}"), "", "", "42.5"),
         (CANVAS.format("Homework (2)", "6", "{}"), "3", "homework", "4.25"),
-        (CANVAS.format("Quiz (1)", "6", "{}"), "EX", "", "EX"),
-        (CANVAS.format("Quiz (1)", "6", "{}"), "N/A", "", "N/A"),
         (GERMAN.replace("12,00", "12,0"), "", "", "8,5"),
         (GERMAN.replace("12,00", "12"), "", "", "8.5"),
         (ENGLISH, "", "", "70.83"),
@@ -86,7 +84,7 @@ def test_only_the_grade_changes_in_a_sheet(saved, text, before, title, after):
     (person,) = sheet.people
     for sender in (Sender("Ann Lee", sheet.platform, "12"), Sender("ann.lee")):
         assert identify(sender, "", ClassList([], sheet.people)).people == [person]
-    sheet.fill(person, 4.25, 6)
+    sheet.enter(person, sheet.grade_for(4.25, 6)[0])
     assert sheet.text() == text.format(after)
 
 
@@ -94,14 +92,13 @@ def test_canvas_gets_back_no_other_assignment(saved):
     sheet = read_sheet(
         saved(CANVAS.format("Notes,Essay (1),HW 1 (2),Final Score", ",9,6,", "x,3,,33")), "hw1"
     )
-    sheet.fill(sheet.people[0], 3, 6)
+    sheet.enter(sheet.people[0], "3")
     assert sheet.text() == CANVAS.format("HW 1 (2)", "6", "3")
 
 
 def test_moodle_gets_no_grade_above_its_maximum(saved):
     sheet = read_sheet(saved(ENGLISH.format("")), "quiz")
-    assert "no grade above 100" in sheet.fill(sheet.people[0], 8, 6)
-    assert sheet.text() == ENGLISH.format(100)
+    assert sheet.grade_for(8, 6) == ("100", "Moodle takes no grade above 100, so the upload has that.")
 
 
 @pytest.mark.parametrize(

@@ -34,7 +34,7 @@ def test_a_worse_resubmission_counts_and_both_are_kept(graded):
     first = (graded.download / "ann/quiz.ipynb").read_bytes()
     graded.hand_in("ann", logits="logits = [1, 0]")
     second = (graded.download / "ann/quiz.ipynb").read_bytes()
-    assert "1 to grade, 1 unchanged" in graded.grade(graded.download)
+    assert graded.grade(graded.download).startswith("quiz: 1 to grade, 1 unchanged.\n[1/1] ann: ")
     assert graded.scores()["ann"] == ("2", "graded")  # the written answer is the same, so its mark stays
     assert (graded.folder.earlier("ann") / "1/quiz.ipynb").read_bytes() == first
     assert (graded.folder.submitted("ann") / "quiz.ipynb").read_bytes() == second
@@ -70,6 +70,26 @@ def test_a_failing_machine_is_no_zero_and_is_tried_again(graded, monkeypatch, co
     assert "not a score of zero" in graded.feedback("bob")
     graded.grade()
     assert graded.scores() == {"ann": ("6", "graded"), "bob": ("0", "graded")}
+
+
+def test_a_score_stands_where_its_notebook_cannot_be_run_again(quiz, confinement):
+    quiz.hand_in("ann", saved=False, reason="")
+    quiz.grade(quiz.download)
+    quiz.grade("--regrade", "--no-run")
+    assert quiz.scores() == {"ann": ("4", "graded")}
+    write(quiz.folder.key, quiz.folder.key.read_text(encoding="utf-8").replace('"bus"', '"car"'))
+    quiz.grade("--no-run")
+    assert quiz.scores() == {"ann": ("", "attention")}
+
+
+def test_a_blank_notebook_waits_until_a_person_has_seen_it(quiz):
+    quiz.hand_in("ann", logits="logits = ...", reason="")
+    quiz.grade(quiz.download)
+    assert quiz.scores() == {"ann": ("0", "attention")}
+    assert "wrong file" in quiz.feedback("ann")
+    quiz.mark("ann", "reason", 0)
+    quiz.grade()
+    assert quiz.scores() == {"ann": ("0", "graded")}
 
 
 def test_an_unreadable_resubmission_can_be_marked_by_hand_or_repaired(graded):

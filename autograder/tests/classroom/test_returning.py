@@ -123,6 +123,26 @@ def test_collect_keeps_a_repair_that_was_never_graded(quiz, exchange, tmp_path):
     assert [path.read_bytes() for path in quiz.folder.records.glob("copies/ann/*/*")] == [b"repaired"]
 
 
+@pytest.mark.parametrize("linked", ["the notebook", "a subfolder", "the whole folder"])
+def test_collect_follows_no_link(quiz, exchange, tmp_path, linked):
+    exchange("ReleaseAssignment")
+    exchange("FetchAssignment", "ann")
+    exchange("Submit", "ann")
+    (sent,) = (tmp_path / "exchange").glob("*/inbound/*")
+    if linked == "the notebook":
+        (sent / "quiz.ipynb").unlink()
+        (sent / "quiz.ipynb").symlink_to(quiz.folder.source)
+    elif linked == "a subfolder":
+        (sent / "more").symlink_to(quiz.folder.source.parent)
+    else:
+        shutil.rmtree(sent)
+        sent.symlink_to(quiz.folder.source.parent)
+    exchange("Collect")
+    assert not any(b"SOLUTION" in path.read_bytes() for path in quiz.folder.all_submitted.rglob("*.ipynb"))
+    quiz.grade()
+    assert quiz.scores()["ann"][1] == "attention"
+
+
 def test_export_quotes_names_even_in_an_older_class_folder(quiz, tmp_path):
     config = (quiz.root / CONFIG).read_text(encoding="utf-8")
     write(quiz.root / CONFIG, re.sub(r"c\.ExportApp.*", "", config))

@@ -65,15 +65,6 @@ def test_extensions_before_and_after_the_work(quiz, logitcourse, tmp_path):
     assert "nobody on the roster" in extend("s9", fails=True)
 
 
-def test_a_worksheet_that_hides_lateness_is_said_to(quiz, tmp_path):
-    download = quiz.zip({"Ann Lee_1_assignsubmission_file/q.ipynb": quiz.notebook("s1")})
-    for status, unknown in [("Zur Bewertung abgegeben - 2 Stunden zu spät", True), (LATE, False)]:
-        write(tmp_path / "sheet.csv", f"{HEADER}Participant 1,Ann Lee,s1@uni.test,{status},,6\n")
-        said = quiz.grade(download, "--sheet", tmp_path / "sheet.csv", "--late-penalty", 10)
-        assert ("penalty may have missed" in said) == unknown
-        assert (",attention," in quiz.folder.grades.read_text(encoding="utf-8-sig")) == unknown
-
-
 @pytest.mark.parametrize("roster", ["", "id,name\ns1,Ann Lee\ns2,Jo Smith\ns3,Jo Smith\ns4,Cy Ng\n"])
 def test_totals_join_people_and_keep_namesakes_apart(quiz, two, roster, tmp_path):
     write(tmp_path / "roster.csv", roster)

@@ -73,6 +73,16 @@ def test_regrading_gives_the_same_scores(class_dir, name):
     assert stored == SCORES[name]
 
 
+@pytest.mark.parametrize("name", ["a3-trinomial", "quiz"])
+def test_where_nothing_can_run_the_old_results_stand_until_the_key_changes(class_dir, name):
+    for _ in range(2):  # the second time they have been migrated
+        assert scores(grade_again(class_dir, name, "--no-run")) == SCORES[name]
+    with (class_dir / "keys" / f"{name}.py").open("a", encoding="utf-8") as key:
+        key.write("# corrected\n")
+    logitcourse(class_dir, "grade", name, "--no-run")
+    assert scores(grades(class_dir, name)) == {"s103": 0}  # only a blank notebook needs no running
+
+
 def test_the_remembered_sheet_is_filled_in(class_dir):
     grade_again(class_dir, "a1-structures")
     upload = rows(class_dir / "grades" / "a1-structures-upload.csv", by="ID")
@@ -93,6 +103,15 @@ def test_a_mark_and_its_comment_are_kept(class_dir, released_again, request):
         assert book.find_grade(*answer).manual_score == 0.5
         assert book.find_comment(*answer).manual_comment == comment
     assert comment in feedback(class_dir, "quiz", "s102")
+
+
+def test_a_mark_for_an_answer_that_was_read_as_blank_is_kept(class_dir):
+    with gradebook(class_dir) as book:
+        book.find_grade("passenger-test", "a3-trinomial", "a3-trinomial", "s103").manual_score = 2
+        book.db.commit()
+    logitcourse(class_dir, "grade", "a3-trinomial", "--no-run")
+    row = grades(class_dir, "a3-trinomial")["s103"]
+    assert (row["score"], row["status"]) == ("2", "graded")
 
 
 def test_late_work_on_the_old_handout_is_graded_and_penalised(class_dir, confinement):

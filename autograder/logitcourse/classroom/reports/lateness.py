@@ -14,10 +14,7 @@ from logitcourse.classroom.store.submissions import TIMESTAMP, timestamp_text
 ZONE_NAME = re.compile(r"(.*\d) +([A-Za-z]{2,6})")
 FARTHEST_ZONE = timedelta(hours=14)
 NO_DEADLINE = datetime.max
-UNKNOWN_IN_MOODLE = (
-    "The late penalty may have missed this work: only a worksheet in English says who was late in Moodle, "
-    "or left a draft. Download one in that language, and give it with --sheet."
-)
+UNKNOWN_IN_MOODLE = "No late penalty can apply until --sheet gives Moodle's worksheet, with its statuses."
 
 
 def add_lateness(
@@ -35,9 +32,10 @@ def add_lateness(
         said_late |= any(map(sheet.says_late, standing.on_sheet))
         standing.flags += dict.fromkeys(doubt for each in standing.on_sheet for doubt in sheet.doubts(each))
     standing.late = said_late and not (extended_to or extension)
-    is_unknown = standing.receipt.platform == "Moodle" and (not sheet or sheet.hides_lateness)
+    is_unknown = standing.receipt.platform == "Moodle" and not (sheet and sheet.tells_lateness)
     if is_unknown and settings.late_penalty and extended_to != NO_DEADLINE:
-        standing.flags.append(UNKNOWN_IN_MOODLE)
+        # With no sheet there is no upload, so no score can reach Moodle without its penalty.
+        (standing.flags if sheet else standing.notes).append(UNKNOWN_IN_MOODLE)
 
     if text := timestamp_text(exchanged):
         try:

@@ -4,6 +4,7 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 from functools import cache
+from pathlib import Path
 from statistics import mean, median
 
 from jinja2 import Environment, PackageLoader, StrictUndefined
@@ -13,6 +14,7 @@ from logitcourse.classroom.reports.class_figures import commonest_mistakes, shar
 from logitcourse.classroom.reports.prose import prose
 from logitcourse.classroom.reports.student_status import Standing
 from logitcourse.classroom.roster.tables import number
+from logitcourse.classroom.store.folder import ClassFolder
 from logitcourse.classroom.store.gradebook import Grade
 from logitcourse.classroom.store.results import Answer, Result
 from logitcourse.paths import chapters
@@ -56,10 +58,10 @@ _templates = Environment(
 _templates.filters.update(number=number, chapter=chapter, prose=prose, lines=lines, shared_words=shared_words)
 
 
-def feedback(standing: Standing, result: Result) -> Markup:
-    """What stands on the student's page, and under their name in the report."""
+def feedback_page(assignment: str, standing: Standing, result: Result) -> str:
     marks, answers = standing.marks, result.answers
-    text = _templates.get_template("feedback.html").render(
+    return _templates.get_template("feedback.html").render(
+        title=f"{assignment}: feedback for {standing.name or standing.student}",
         standing=standing,
         result=result,
         questions=[(name, m, answers.get(name), tone(m, answers.get(name))) for name, m in marks.items()],
@@ -67,23 +69,23 @@ def feedback(standing: Standing, result: Result) -> Markup:
         extra=sum(mark.extra for mark in marks.values()),
         signs=SIGNS,
     )
-    return Markup(text)
 
 
-def feedback_page(assignment: str, standing: Standing) -> str:
-    title = f"{assignment}: feedback for {standing.name or standing.student}"
-    return _templates.get_template("page.html").render(title=title, content=standing.feedback)
+def _main_part(page: Path) -> Markup:
+    """Students' words are escaped, so these tags are the template's own."""
+    return Markup(page.read_text(encoding="utf-8").partition("<main>")[2].partition("</main>")[0])
 
 
 def report_page(
-    assignment: str, standings: list[Standing], points: dict[str, float], skipped: list[str]
+    folder: ClassFolder, standings: list[Standing], points: dict[str, float], skipped: list[str]
 ) -> Iterator[str]:
-    """A piece at a time, since it holds everyone's feedback."""
+    """A piece at a time. Each student's feedback is read from their page, and let go again."""
     max_score = sum(points.values())
     scores = [standing.score for standing in standings if standing.score is not None]
     in_bin = Counter(min(int(round(BINS * score / (max_score or 1), 6)), BINS - 1) for score in scores)
     return _templates.get_template("report.html").generate(
-        title=f"{assignment}: class report",
+        title=f"{folder.name}: class report",
+        feedback_of=lambda student: _main_part(folder.page(student)),
         standings=standings,
         max_score=max_score,
         scores=scores,

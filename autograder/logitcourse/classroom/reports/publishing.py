@@ -6,19 +6,12 @@ from dataclasses import replace
 from datetime import datetime
 
 from logitcourse.classroom.reports.extensions import deadlines
-from logitcourse.classroom.reports.lateness import add_lateness
-from logitcourse.classroom.reports.pages import feedback, report_page
+from logitcourse.classroom.reports.lateness import UNKNOWN_IN_MOODLE, add_lateness
+from logitcourse.classroom.reports.pages import feedback_page, report_page
 from logitcourse.classroom.reports.returning import write_page, write_zip
-from logitcourse.classroom.reports.student_status import (
-    Standing,
-    absent,
-    add_score,
-    fill,
-    flag_shared,
-    whose,
-)
+from logitcourse.classroom.reports.student_status import Standing, absent, add_score, flag_shared, whose
 from logitcourse.classroom.reports.totals import write_totals
-from logitcourse.classroom.roster.sheets import Sheet
+from logitcourse.classroom.reports.upload import write_upload
 from logitcourse.classroom.roster.tables import number, spreadsheet
 from logitcourse.classroom.store.folder import ClassFolder, read_json
 from logitcourse.classroom.store.gradebook import Book
@@ -50,27 +43,27 @@ def publish(
     worksheet = (
         digest(settings.sheet.text()) if settings.sheet and settings.sheet.platform == "Moodle" else ""
     )
-    graded, results, entered_names = {}, {}, book.names()
+    graded, entered_names = {}, book.names()
     for student, result, marks in book.marks(students):
         same_files = student in just_read or result.files == filed(folder, student).digest()
         if same_files and result.marking in (marking, ""):  # a failure of ours has no marking
             standing = whose(student, Receipt.read(folder, student), result.typed_id, settings.class_list)
             standing.name = entered_names.get(student) or standing.name
             add_score(standing, result, marks)
-            graded[student], results[student] = standing, result
+            graded[student] = standing
     extended, unused = deadlines(folder, list(graded.values()), settings.class_list)
-    for student, standing in graded.items():
-        _publish_student(folder, book, settings, worksheet, standing, results[student], extended.get(student))
+    for student, result, _ in book.marks(list(graded)):  # again, so that no class's answers are held
+        _publish_student(folder, book, settings, worksheet, graded[student], result, extended.get(student))
     book.record_lateness({student: (each.handed_in, each.penalty) for student, each in graded.items()})
 
     standings = [graded.get(student) or _not_graded(folder, settings, student) for student in students]
     flag_shared(standings)
-    upload = _upload(folder, settings.sheet, standings, sum(book.points.values()))
+    upload = write_upload(folder, settings.sheet, standings, sum(book.points.values()))
     standings += absent(standings, settings.class_list)
     skipped = read_json(folder.skipped).get("skipped", [])
     write(folder.grades, _grades(standings, book.points))
     with replacing(folder.report) as partial, partial.open("wb") as file:
-        for piece in report_page(folder.name, standings, book.points, skipped):
+        for piece in report_page(folder, standings, book.points, skipped):
             file.write(piece.encode("utf-8", "replace"))
 
     counts = Counter(standing.status for standing in standings)
@@ -81,6 +74,8 @@ def publish(
     lines += [f"  {standing.student}: {' '.join(standing.flags)}" for standing in standings if standing.flags]
     lines += [f"  Left out {reason}" for reason in skipped]
     lines += [f"  {remark}" for remark in unused]
+    if any(UNKNOWN_IN_MOODLE in standing.notes for standing in standings):
+        lines += [UNKNOWN_IN_MOODLE]
     if penalised := sum(bool(standing.penalty) for standing in standings):
         lines += [f"{penalised} lost points for lateness. Formgrader shows their scores before that."]
     lines += [f"Grades:   {folder.grades}", f"Report:   {folder.report}", write_totals(folder)]
@@ -122,8 +117,7 @@ def _publish_student(
             remarks.append("The worksheet is older than this resubmission, which may be late.")
         replace(receipt, sheet=worksheet).save(folder, student)
 
-    standing.feedback = feedback(standing, result)
-    write_page(folder, standing, exchanged)
+    write_page(folder, student, feedback_page(folder.name, standing, result), exchanged)
     for name in EXCHANGE_FILES:
         if name in exchanged:
             write(folder.autograded(student) / name, exchanged[name])
@@ -151,16 +145,3 @@ def _grades(standings: list[Standing], points: dict[str, float]) -> str:
         row += [each.name, each.typed_id, "yes" if each.late else "no", number(each.penalty)]
         rows.append(row + [number(each.marks[name].score if each.marks else None) for name in points])
     return spreadsheet(rows)
-
-
-def _upload(
-    folder: ClassFolder, sheet: Sheet | None, standings: list[Standing], max_score: float
-) -> list[str]:
-    if sheet is None:
-        folder.filled_sheet.unlink(missing_ok=True)  # its scores would grow stale
-        return []
-    filled = fill(sheet, standings, max_score)
-    write(folder.filled_sheet, sheet.text())
-    column, out_of = sheet.table.header[sheet.column], number(sheet.out_of or max_score)
-    line = f"For {sheet.platform}: {folder.filled_sheet} ({filled} scores in “{column}”, out of {out_of})"
-    return [line, sheet.advice] if sheet.advice else [line]

@@ -1,27 +1,24 @@
 """Each student's page, named so that Canvas, Moodle or nbgrader's exchange takes it back to them."""
 
-import io
 import re
 import secrets
 import zipfile
 from collections import Counter
 
 from logitcourse.classroom.intake.platforms import ANONYMOUS
-from logitcourse.classroom.reports.pages import feedback_page
 from logitcourse.classroom.reports.student_status import Standing
-from logitcourse.classroom.roster.identity import MOST_NAMED
 from logitcourse.classroom.roster.sheets import Sheet
 from logitcourse.classroom.roster.tables import squash
 from logitcourse.classroom.store.folder import ClassFolder
 from logitcourse.classroom.store.submissions import SECRET, TIMESTAMP, exchange_files
-from logitcourse.writing import write
+from logitcourse.writing import replacing, write
 
 NOBODYS = b"not from the exchange "
 
 
-def write_page(folder: ClassFolder, standing: Standing, exchanged: dict[str, bytes]) -> None:
+def write_page(folder: ClassFolder, student: str, page: str, exchanged: dict[str, bytes]) -> None:
     """Release Feedback needs a time and a secret beside each page, and stops the whole class without."""
-    student, secret = standing.student, exchanged.get(SECRET, b"").strip() and exchanged[SECRET]
+    secret = exchanged.get(SECRET, b"").strip() and exchanged[SECRET]
     home, names = folder.feedback(student), {folder.name}
     if secret and secret.isascii():
         # A student fetches a page by the name that their notebook had, perhaps before it was repaired.
@@ -30,7 +27,6 @@ def write_page(folder: ClassFolder, standing: Standing, exchanged: dict[str, byt
     else:  # one that nobody holds, so that nobody can fetch this page
         secret = exchange_files(home).get(SECRET, b"")
         secret = secret if secret.startswith(NOBODYS) else NOBODYS + secrets.token_hex(32).encode()
-    page = feedback_page(folder.name, standing)
     for name in names | {path.stem for path in home.glob("*.html")}:
         write(home / f"{name}.html", page)
     write(home / SECRET, secret)
@@ -39,7 +35,7 @@ def write_page(folder: ClassFolder, standing: Standing, exchanged: dict[str, byt
 
 def write_zip(folder: ClassFolder, standings: list[Standing], sheet: Sheet | None) -> list[str]:
     """Says what is in the zip, and whose page is not."""
-    graded = [each for each in standings if each.feedback]
+    graded = [each for each in standings if each.marks]
     # In group work Moodle reads every number as a group's, so a participant's would go astray.
     by_person = bool(sheet and sheet.platform == "Moodle" and not any(each.group for each in sheet.people))
     by_person &= not any(each.identity.may_be_a_group or each.identity.people[1:] for each in graded)
@@ -47,17 +43,12 @@ def write_zip(folder: ClassFolder, standings: list[Standing], sheet: Sheet | Non
     claims = Counter(number for number, _ in addresses.values())
     names = {student: name for student, (number, name) in addresses.items() if name and claims[number] == 1}
 
-    packed = io.BytesIO()
-    with zipfile.ZipFile(packed, "w") as archive:
-        for each in graded:
-            if name := names.get(each.student):
+    if names:
+        with replacing(folder.feedback_zip) as partial, zipfile.ZipFile(partial, "w") as archive:
+            for student, name in names.items():
                 entry = zipfile.ZipInfo(name)  # with no date, so that the same pages make the same zip
                 entry.external_attr = 0o644 << 16
-                archive.writestr(
-                    entry, feedback_page(folder.name, each).encode("utf-8", "replace"), zipfile.ZIP_DEFLATED
-                )
-    if names:
-        write(folder.feedback_zip, packed.getvalue())
+                archive.writestr(entry, folder.page(student).read_bytes(), zipfile.ZIP_DEFLATED)
     else:
         folder.feedback_zip.unlink(missing_ok=True)
 
@@ -66,8 +57,7 @@ def write_zip(folder: ClassFolder, standings: list[Standing], sheet: Sheet | Non
         lines.append(f"  Answers are still to be marked on {unfinished} of them.")
     left = [each.student for each in graded if each.student not in names]
     if left and (sheet or any(each.receipt.platform for each in graded)):
-        more = f" and {len(left) - MOST_NAMED} more" if len(left) > MOST_NAMED else ""
-        lines.append(f"  Send these their pages yourself: {', '.join(left[:MOST_NAMED])}{more}.")
+        lines.append(f"  Send these their pages yourself: {', '.join(left)}.")
     if any(each.receipt.platform == "Canvas" and not each.receipt.originals for each in graded):
         lines.append("  Give `grade` Canvas's zip again, for the numbers of its files.")
     return lines

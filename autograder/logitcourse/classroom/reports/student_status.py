@@ -2,13 +2,12 @@
 
 from collections import defaultdict
 from collections.abc import Callable, Hashable, Iterable
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from datetime import datetime
 
 from logitcourse.classroom.roster.class_list import ClassList
 from logitcourse.classroom.roster.identity import MOST_NAMED, Identity, identify
 from logitcourse.classroom.roster.people import Person
-from logitcourse.classroom.roster.sheets import Sheet
 from logitcourse.classroom.roster.tables import id_key, number
 from logitcourse.classroom.store.gradebook import Grade
 from logitcourse.classroom.store.results import Answer, Result
@@ -23,7 +22,7 @@ class Standing:
     name: str = ""
     typed_id: str = ""
     marks: dict[str, Grade] = field(default_factory=dict)
-    answers: dict[str, Answer] = field(default_factory=dict)
+    answers: dict[str, Answer] = field(default_factory=dict)  # only the verdicts on those that are not right
     earned: float | None = None  # None if the work could not be graded
     handed_in: datetime | None = None
     late: bool = False
@@ -32,7 +31,6 @@ class Standing:
     notes: list[str] = field(default_factory=list)
     identity: Identity = field(default_factory=Identity)
     receipt: Receipt = field(default_factory=Receipt)
-    feedback: str = ""  # as HTML, once the latest work has been graded
 
     @property
     def score(self) -> float | None:
@@ -73,9 +71,16 @@ def earned(result: Result, marks: dict[str, Grade]) -> float | None:
 
 
 def add_score(standing: Standing, result: Result, marks: dict[str, Grade]) -> None:
-    standing.marks, standing.answers = marks, result.answers
+    standing.marks = marks
+    standing.answers = {
+        name: replace(answer, work="", value="")
+        for name, answer in result.answers.items()
+        if answer.status != "correct"
+    }
     standing.earned = earned(result, marks)
     flags = [*result.doubts, *([result.problem] if standing.earned is None else [])]
+    if result.is_blank and not any(mark.by_hand for mark in marks.values()):
+        flags.append("Every answer is blank, so this may be the wrong file.")
     if not result.problem and not result.typed_id:
         flags.append(f"STUDENT_ID is blank, so it was graded on the numbers of “{result.numbers_id}”.")
     standing.flags[:0] = flags
@@ -135,22 +140,6 @@ def absent(standings: list[Standing], class_list: ClassList) -> list[Standing]:
             student = str(person) if person.own_id in taken else person.own_id
             missing.append(Standing(student, person.name, flags=[flag]))
     return missing
-
-
-def fill(sheet: Sheet, standings: list[Standing], max_score: float) -> int:
-    """Only finished scores go in: a student would take any other for their grade. Says how many did."""
-    filled = 0
-    for standing in standings:
-        if standing.score is None or standing.to_mark:
-            continue
-        if not standing.on_sheet:
-            standing.notes.append("The score is not in the upload.")
-        for person in standing.on_sheet:
-            if sheet.is_open(person):
-                filled += 1
-            remark = sheet.fill(person, standing.score, max_score)
-            standing.notes += [remark] if remark and remark not in standing.notes else []
-    return filled
 
 
 def _rows(people: Iterable[Person]) -> set[tuple[str, int]]:

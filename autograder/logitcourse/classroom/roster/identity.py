@@ -115,19 +115,19 @@ def _compare(
     outsiders = [person for person in typed if not any(_same_row(person, each) for each in agreed)]
     if outsiders and not agreed:
         conflict = (
-            f"{came}, which points to {_listed(named)}, but the id in the notebook, “{typed_id}”, "
-            f"is that of {_listed(outsiders)}."
+            f"{came}, which points to {_either(named)}, but the id in the notebook, “{typed_id}”, "
+            f"is that of {_either(outsiders)}."
         )
         stands = reading.is_group or (len(named) == 1 and not reading.only_a_hint)
         return Identity(named if stands else [], doubts=[conflict], others=named)
     if reading.only_a_hint or (len(named) > 1 and not reading.is_group):
-        doubt = f"{came}, which may be {_listed(named)}, and the notebook's id does not settle it."
+        doubt = f"{came}, which may be {_either(named)}, and the notebook's id does not settle it."
         advice = [GROUP_ADVICE] if sender.platform else []
         return Identity(doubts=[doubt, *advice], others=named)
 
     identity = Identity(named, certain=True)
     if outsiders:
-        identity.doubts.append(f"The notebook also has the id of {_listed(outsiders)}, outside this group.")
+        identity.doubts.append(f"The notebook also has the id of {_either(outsiders)}, outside this group.")
     own = {id_key(each) for person in named for each in (person.own_id, *person.platform_ids.values())}
     if typed_id and not typed and id_key(typed_id) not in own:
         # The id is nobody's. If only a name points to this person, it may be a namesake's work.
@@ -161,9 +161,9 @@ def _missing_rows(identity: Identity, class_list: ClassList) -> list[str]:
     off_sheet = [person for person in identity.people if person.on_sheet is None]
     doubts = []
     if class_list.has_roster and off_roster and len(identity.people) == 1:
-        doubts.append(f"No one person on the roster is {_listed(off_roster)}.")
+        doubts.append(f"No one person on the roster is {_either(off_roster)}.")
     if class_list.has_sheet and off_sheet:
-        doubts.append(f"No one row of the grade sheet is that of {_listed(off_sheet)}.")
+        doubts.append(f"No one row of the grade sheet is that of {_either(off_sheet)}.")
     return doubts
 
 
@@ -184,6 +184,6 @@ def _same_row(one: Person, other: Person) -> bool:
     return not one.rows.isdisjoint(other.rows)
 
 
-def _listed(people: Sequence[Person]) -> str:
+def _either(people: Sequence[Person]) -> str:
     more = [f"{len(people) - MOST_NAMED} more"] if len(people) > MOST_NAMED else []
     return " or ".join([*map(str, people[:MOST_NAMED]), *more])

@@ -1,9 +1,11 @@
 """The grade sheets of Canvas and Moodle: who is on them, which column is ours, and what goes back."""
 
 import re
+from collections import Counter
 from contextlib import suppress
 from dataclasses import replace
 from datetime import datetime
+from functools import cached_property
 from pathlib import Path
 
 from logitcourse.classroom import ClassroomError
@@ -19,11 +21,12 @@ from logitcourse.classroom.roster.tables import Table, id_key, number, read_tabl
 
 PARTICIPANT = re.compile(r"\s*([^\d\s][^\d,;]*)(\d+)\s*")  # “Participant 12”, in any language
 CANVAS_ASSIGNMENT = re.compile(r"(.*)\(\d+\)\s*", re.DOTALL)
+DATE = re.compile(r"\d{4}|\d[:.]\d\d")  # a year or a time of day, in any language
 POINTS = re.compile(r"\s*\d+([.,]\d+)?\s*")
 
 # Column titles, squashed.
 CANVAS_IDENTITY = "student lastname firstname id sisuserid sisloginid integrationid rootaccount section"
-MOODLE_STATUS = ["status", "statut", "estado", "stato"]
+MOODLE_STATUS = ["status", "statut", "estado", "stato", "статус"]
 ENGLISH_STATUSES = ("submitted", "nosubmission", "draft", "reopened")
 MOODLE_GROUPS = [*GROUPS, "gruppe", "groupe", "grupo", "gruppo", "groep", "grupa", "grupp", "ryhma"]
 
@@ -34,12 +37,13 @@ class Sheet:
     platform: str
     people: list[Person]
     column: int
-    advice = ""  # what to know before uploading
-    hides_lateness = False  # whether it ought to say who was late, but cannot be read
+    advice: str  # what to know before uploading
+    tells_lateness = False
 
     def __init__(self, path: Path, table: Table) -> None:
         self.path, self.table = path, table
         self.out_of = 0.0  # with no maximum, points go in as they are
+        self.entered: set[int | None] = set()  # the rows that have a score of ours
         self._decimal_mark = "."
 
     def says_late(self, person: Person) -> bool:
@@ -57,22 +61,25 @@ class Sheet:
         """Whether their cell takes a score."""
         return True
 
-    def fill(self, person: Person, score: float, max_score: float) -> str:
-        """Enter the score. If it cannot go in as it is, say why."""
-        raise NotImplementedError
+    def grade_for(self, score: float, max_score: float) -> tuple[str, str]:
+        """The score on the sheet's scale, and anything to note about that."""
+        return number(score * self.out_of / max_score if self.out_of and max_score else score), ""
+
+    def grade_of(self, person: Person) -> str:
+        """What their cell holds. A number is written as `grade_for` would write it."""
+        cell = self._row(person)[self.column].strip()
+        return number(float(cell.replace(",", "."))) if POINTS.fullmatch(cell) else cell
+
+    def enter(self, person: Person, grade: str) -> None:
+        self._row(person)[self.column] = grade.replace(".", self._decimal_mark)
+        self.entered.add(person.on_sheet)
 
     def text(self) -> str:
-        return self.table.text(range(len(self.table.header)))
+        return self.table.text()
 
     def _row(self, person: Person) -> list[str]:
         assert person.on_sheet is not None
         return self.table.body[person.on_sheet]
-
-    def _scaled(self, score: float, max_score: float) -> float:
-        return round(score * self.out_of / max_score if self.out_of and max_score else score, 2)
-
-    def _enter(self, person: Person, value: float) -> None:
-        self._row(person)[self.column] = number(value).replace(".", self._decimal_mark)
 
     def _read_maximum(self, text: str) -> None:
         if not POINTS.fullmatch(text) or re.fullmatch(r"\s*[1-9]\d{0,2},000\s*", text):
@@ -96,6 +103,7 @@ class Sheet:
 
 class CanvasSheet(Sheet):
     platform = "Canvas"
+    advice = "If you have changed any of these students' scores in Canvas, give --sheet a fresh export."
 
     def __init__(self, path: Path, table: Table, assignment: str, title: str, used_before: str) -> None:
         super().__init__(path, table)
@@ -113,21 +121,17 @@ class CanvasSheet(Sheet):
             self._read_maximum(possible[0][self.column].strip() or "0")
 
     def doubts(self, person: Person) -> list[str]:
-        unassigned = squash(self._row(person)[self.column]) == "na"
+        unassigned = squash(self.grade_of(person)) == "na"
         return [f"Canvas has not assigned this to {person}, so it takes no score."] if unassigned else []
 
     def is_open(self, person: Person) -> bool:
-        return squash(self._row(person)[self.column]) not in ("ex", "na")  # excused, or not assigned
-
-    def fill(self, person: Person, score: float, max_score: float) -> str:
-        if not self.is_open(person):
-            return f"Canvas's “{self._row(person)[self.column].strip()}” stays in the upload."
-        self._enter(person, self._scaled(score, max_score))
-        return ""
+        return squash(self.grade_of(person)) not in ("ex", "na")  # excused, or not assigned
 
     def text(self) -> str:
-        """Canvas takes any cell that differs from its own for a change, so no other column goes back."""
-        return self.table.text(sorted([*self._identity, self.column]))
+        """Canvas takes any cell that differs from its own for a change, so only our scores go back."""
+        others = {person.on_sheet for person in self.people} - self.entered
+        rows = [row for at, row in enumerate(self.table.body) if at not in others]
+        return replace(self.table, body=rows).text(sorted([*self._identity, self.column]))
 
     def _find_column(self, assignment: str, used_before: str) -> int:
         header = self.table.header
@@ -155,10 +159,7 @@ class MoodleSheet(Sheet):
     """The titles may be in any language, so some columns are known by their place."""
 
     platform = "Moodle"
-    advice = (
-        "Moodle skips a grade that has changed since the worksheet was downloaded. For a second upload, "
-        "give --sheet a fresh one, or tick Moodle's option to update records modified more recently."
-    )
+    advice = "For a second upload, give --sheet a fresh worksheet: Moodle skips rows graded since this one."
 
     def __init__(self, path: Path, table: Table, title: str) -> None:
         super().__init__(path, table)
@@ -166,15 +167,18 @@ class MoodleSheet(Sheet):
         self._rows = {at: row for at, row in enumerate(table.body) if PARTICIPANT.fullmatch(row[self._first])}
         self._names = self._name_column()
         self.people = [self._person(at) for at in self._rows]
-        statuses = [squash(self._status(person)) for person in self.people]
-        self.hides_lateness = not all(status.startswith(ENGLISH_STATUSES) for status in statuses)
+        # Under titles in a language that we do not know, `doubts` looks for the status in every column.
+        self.tells_lateness = bool(table.columns(MOODLE_STATUS) or not table.columns(["identifier"]))
         self.column = self._named_column(title) if title else self._find_column()
         maximum = [*table.columns(["maximumgrade"]), self.column + 1][0]
         self._read_maximum(table.body[0][maximum] if maximum < len(table.header) else "0")
 
     def says_late(self, person: Person) -> bool:
         """Moodle's zip says nothing of lateness, but its worksheet does."""
-        return "late" in words(self._status(person))
+        status = self._status(person)
+        if squash(status).startswith(ENGLISH_STATUSES):
+            return "late" in words(status)
+        return _state(status) == self._submitted and _has_a_delay(status)
 
     def handed_in(self, person: Person) -> datetime | None:
         """Only as Moodle writes it. In a spreadsheet's 03/08/2027, either number may be the month."""
@@ -190,18 +194,28 @@ class MoodleSheet(Sheet):
             return [f"Moodle has this as “{status}”: it was never submitted, and may be unfinished or late."]
         if squash(status).startswith("nosubmission"):
             return [f"The worksheet says “{status}”, so it is older than this work, which may be late."]
-        return []
+        if not status:
+            delays = filter(_has_a_delay, self._row(person)[: self.column])
+            return [f"If “{cell}” means late, title its column “Status” in the sheet." for cell in delays]
+        if squash(status).startswith(ENGLISH_STATUSES) or _state(status) == self._submitted:
+            return []
+        return [f"Moodle has this as “{status}”, unlike most of the class. It may be a draft, or late."]
 
-    def fill(self, person: Person, score: float, max_score: float) -> str:
-        scaled = self._scaled(score, max_score)
-        if scaled > self.out_of > 0:
-            self._enter(person, int(100 * self.out_of + 1e-6) / 100)
-            return f"Moodle takes no grade above {number(self.out_of)}, so the upload has that."
-        self._enter(person, scaled)
-        return ""
+    def grade_for(self, score: float, max_score: float) -> tuple[str, str]:
+        if self.out_of and score > (max_score or self.out_of):
+            most = number(int(100 * self.out_of + 1e-6) / 100)
+            return most, f"Moodle takes no grade above {most}, so the upload has that."
+        return super().grade_for(score, max_score)
 
     def _status(self, person: Person) -> str:
-        return " ".join(self.table.cells(self._row(person), ["status"]))
+        return " ".join(self.table.cells(self._row(person), MOODLE_STATUS))
+
+    @cached_property
+    def _submitted(self) -> str | None:
+        """This language's “Submitted for grading”: the state of most of the rows that have a date."""
+        dated = [each for each in self.people if DATE.search(" ".join(self._row(each)[self.column + 2 :]))]
+        states = Counter(_state(self._status(person)) for person in dated or self.people)
+        return next((state for state, rows in states.items() if 2 * rows > states.total()), None)
 
     def _person(self, at: int) -> Person:
         row = self._rows[at]
@@ -261,6 +275,16 @@ def read_sheet(path: Path, assignment: str, title: str = "", used_before: str = 
 def _title(text: str) -> list[str]:
     """The words of a column's title, without the id that Canvas adds."""
     return words(CANVAS_ASSIGNMENT.sub(r"\1", text))
+
+
+def _state(status: str) -> str:
+    """Moodle's status is a state, such as a draft, and then its remarks, each after a dash."""
+    return status.partition(" - ")[0].strip(" -")
+
+
+def _has_a_delay(status: str) -> bool:
+    """Of the remarks, only lateness gives a length of time. An extension gives a date."""
+    return any(re.search(r"\d", remark) and not DATE.search(remark) for remark in status.split(" - ")[1:])
 
 
 def _is_moodle(table: Table) -> bool:

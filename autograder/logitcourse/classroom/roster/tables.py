@@ -38,8 +38,9 @@ class Table:
         """What the row holds under these titles, in their order."""
         return [cell for column in self.columns(names) if (cell := row[column].strip())]
 
-    def text(self, columns: Sequence[int]) -> str:
-        rows = ([row[column] for column in columns] for row in [self.header, *self.body])
+    def text(self, columns: Sequence[int] = ()) -> str:
+        """Of these columns, or of all."""
+        rows = ([row[column] for column in columns] or row for row in [self.header, *self.body])
         return (BOM if self.has_bom else "") + _csv(rows, self.delimiter)
 
 

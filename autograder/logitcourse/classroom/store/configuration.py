@@ -20,14 +20,14 @@ c.Autograde.exporter_class = "logitcourse.classroom.hooks.Grading"
 c.GenerateFeedback.exporter_class = "logitcourse.classroom.hooks.Feedback"
 c.GenerateAssignment.exporter_class = "logitcourse.classroom.hooks.Generating"
 """
-GUARD = """
+# Each is added unless the file has the word beside it: from us, or from a plugin of the instructor's own.
+COMPANIONS = {
+    "hooks.Refusal": """
 # Should a version of nbgrader pass those hooks by, this stops it before it runs a student's code.
 c.Autograde.sanitize_preprocessors.insert(0, "logitcourse.classroom.hooks.Refusal")
-"""
-# Lines for nbgrader_config.py, each with the word that shows the instructor to have a plugin of their own.
-PLUGINS = {
+""",
     "ExchangeFactory": """
-# Collect keeps a copy of whatever it replaces.
+# Collect follows no link, and keeps a copy of whatever it replaces.
 c.ExchangeFactory.collect = "logitcourse.classroom.hooks.Collecting"
 """,
     "ExportApp": """
@@ -42,18 +42,13 @@ def configure(class_dir: Path) -> None:
     path = class_dir / CONFIG
     course_id = re.sub(r"[^\w.-]", "-", class_dir.resolve().name)
     config = path.read_bytes() if path.exists() else NEW_CONFIG.format(course_id=course_id).encode()
-    if b"logitcourse.classroom.hooks" not in config:
-        config += HOOKS.encode()
-    if b"hooks.Grading" in config and b"hooks.Refusal" not in config:
-        config += GUARD.encode()
-    write(path, config)
-    add_plugins(class_dir)
+    write(path, config if b"logitcourse.classroom.hooks" in config else config + HOOKS.encode())
+    add_companions(class_dir)
 
 
-def add_plugins(class_dir: Path) -> None:
+def add_companions(class_dir: Path) -> None:
     """Grading does this too, so that older class folders gain them."""
     path = class_dir / CONFIG
-    config = path.read_bytes() if path.exists() else b""
-    missing = [lines for word, lines in PLUGINS.items() if word.encode() not in config]
-    if missing and b"logitcourse.classroom.hooks" in config:
+    if path.exists() and b"hooks.Grading" in (config := path.read_bytes()):
+        missing = [lines for word, lines in COMPANIONS.items() if word.encode() not in config]
         write(path, config + "".join(missing).encode())

@@ -22,7 +22,6 @@ from logitcourse.classroom.store.submissions import (
     Receipt,
     exchange_files,
     filed,
-    keep_copy,
     timestamp_text,
     write_files,
 )
@@ -162,7 +161,6 @@ def _file(folder: ClassFolder, student: str, hand_in: HandIn, contents: Contents
     if not hand_in.sender.platform:
         work = Contents({path: files[path] for path in files if path not in EXCHANGE_FILES}, contents.refused)
         receipt.as_filed = work.digest()
-        keep_copy(folder, student, work)
     # If we are stopped in between, the receipt still says whose folder it is, but vouches for no files.
     if home.exists():
         replace(old, digest=old.digest if is_repair else "", repair="").save(folder, student)

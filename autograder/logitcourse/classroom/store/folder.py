@@ -42,6 +42,7 @@ class ClassFolder:
         self.roster = self.root / "records" / "roster.csv"
         self.records = self.root / "records" / name
         self.sheet = self.records / "sheet.csv"
+        self.uploaded = self.records / "uploaded.json"
         self.earlier_handouts = self.records / "earlier-handouts"
         self.earlier_releases = self.records / "earlier-releases"
         self.skipped = self.records / "skipped.json"
@@ -70,6 +71,9 @@ class ClassFolder:
 
     def feedback(self, student: str) -> Path:
         return self._step(self.course.feedback_directory, student)
+
+    def page(self, student: str) -> Path:
+        return self.feedback(student) / f"{self.name}.html"
 
     def receipt(self, student: str) -> Path:
         return self.records / "receipts" / f"{student}.json"

@@ -65,6 +65,7 @@ class Grade:
     score: float | None
     needs_marking: bool
     comment: str
+    by_hand: bool = False  # whether a person gave a score or a comment
     cut_from: float | None = None  # what a person gave, before the question's points fell below that
     extra: float = 0  # the extra credit that is in the score
 
@@ -154,10 +155,20 @@ class Book:
         return self._submissions[student].extension
 
     def result(self, student: str) -> Result | None:
-        if student in self._waiting:
-            return self._waiting[student]
         stored = self._stored(student)
         return Result.from_json(stored.result) if stored else None
+
+    def without_a_version(self) -> list[str]:
+        """Whose results do not say which version of the package found them."""
+        found = select(RESULTS.c.submission_id).where(RESULTS.c.result["version"].as_string().is_(None))
+        ids = set(self._db.scalars(found))
+        return [student for student, submission in self._submissions.items() if submission.id in ids]
+
+    def comment(self, student: str, question: str, text: str) -> None:
+        """Unless a person has commented."""
+        _, comments = self._rows([student])
+        row = comments[self._submissions[student].notebook_id, self._answer_cells[question]]
+        self._write({}, {COMMENTS: [row | {"manual_comment": row["manual_comment"] or text}]})
 
     def record(self, student: str, result: Result) -> None:
         self._waiting[student] = result
@@ -311,6 +322,7 @@ def _grade(points: float, grade: dict[str, Any], comment: dict[str, Any], aside:
         None if score is None else score + extra,
         grade["needs_manual_grade"],
         comment["manual_comment"] or "",
+        manual is not None or bool(comment["manual_comment"]),
         given if manual == cut_to else None,
         0 if score is None else extra,
     )

@@ -34,14 +34,21 @@ class Result:
     answers: dict[str, Answer] = field(default_factory=dict)
     repairs: list[str] = field(default_factory=list)
     doubts: list[str] = field(default_factory=list)  # graded, but a person should look
-    from_release_1: bool = False  # kept as release 1 graded it, since the notebook could not be run again
+    version: str = ""  # of the package that graded it
 
     @classmethod
     def from_json(cls, stored: dict[str, Any]) -> "Result":
         answers = {name: Answer.from_json(answer) for name, answer in stored["answers"].items()}
         return replace(cls(**stored), answers=answers)
 
+    @property
+    def is_blank(self) -> bool:
+        return {answer.status for answer in self.answers.values()} == {"unattempted"}
+
     def basis(self, question: str) -> str:
         """A digest of what a person sees in marking this question. A mark holds while this stays."""
         answer = self.answers.get(question)
-        return digest((answer.work.split(), answer.value)) if answer else self.files
+        if answer is None:
+            return self.files
+        is_stub = answer.status == "unattempted" and answer.value  # as {"a": ...} is, however it was read
+        return digest((answer.work.split(), "..." if is_stub else answer.value))
