@@ -112,15 +112,21 @@ def best_time(call: Callable[[], object]) -> float:
 
 
 def our_fit(case: Case, formula: str, data: pd.DataFrame) -> Callable:
-    """From the user's input to a fit, which holds its estimates and errors."""
-    if case.model == "maxdiff":
-        return lambda: MaxDiffLogit(data, "issue", "choice", ["respondent", "task"]).fit()
+    """From the user's input to a fit, with its labelled estimates and errors."""
     model = TrinomialLogit if case.model == "trinomial" else PolyLogit
-    structure = [] if case.model == "trinomial" else [STRUCTURES[case.model]]
-    if case.interface != "arrays":
-        return lambda: model.from_formula(formula, data, *structure).fit()
-    y, X = data["y"].to_numpy(), np.ascontiguousarray(data.filter(like="x"))
-    return lambda: model(y, X, *structure).fit()
+    structure = [STRUCTURES[case.model]] if case.model in STRUCTURES else []
+    if case.model == "maxdiff":
+        build = partial(MaxDiffLogit, data, "issue", "choice", ["respondent", "task"])
+    elif case.interface == "arrays":
+        build = partial(model, data["y"].to_numpy(), np.ascontiguousarray(data.filter(like="x")), *structure)
+    else:
+        build = partial(model.from_formula, formula, data, *structure)
+
+    def call() -> tuple:
+        fit = build().fit()
+        return fit, fit.params, fit.bse
+
+    return call
 
 
 def python_peers(case: Case, formula: str, data: pd.DataFrame) -> dict[str, list[Peer]]:
@@ -209,7 +215,7 @@ def race(case: Case, sessions: list) -> tuple[float, str, float]:
     """Our time, the fastest peer, and its time."""
     formula, data = make_data(case)
     ours = our_fit(case, formula, data)
-    fit = ours()
+    fit, _, _ = ours()
     if case.model == "profile":
         ours = partial(fit.conf_int, method="profile")
     before = best_time(ours)

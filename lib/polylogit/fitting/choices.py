@@ -9,6 +9,7 @@ from scipy.sparse import csr_array
 from scipy.sparse.csgraph import connected_components
 
 from polylogit.errors import CollinearityError, SeparationError
+from polylogit.fitting.solver import invert
 from polylogit.inputs.labelled import Array, Level, listing
 
 Codes = NDArray[np.intp]
@@ -35,9 +36,9 @@ class ChoiceSets:
         return csr_array((values, self.items, self.starts), shape=(int(self.size), self.n_items))
 
     def start(self) -> tuple[Array, Array]:
-        """Equal utilities, and the information there."""
+        """Equal utilities, and the inverse of the information there."""
         theta = np.zeros(self.n_items - 1)
-        return theta, self.information(theta)
+        return theta, invert(self.information(theta))
 
     def evaluate(self, theta: Array) -> tuple[float, Array]:
         """The log-likelihood, and the score: each item's picks less those expected, with their signs."""

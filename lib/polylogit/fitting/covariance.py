@@ -63,7 +63,7 @@ class Covariance:
 
     @property
     def se(self) -> Array:
-        return np.linalg.norm(self.root, axis=1)
+        return np.sqrt((self.root**2).sum(axis=1))
 
     @cached_property
     def reference(self) -> tuple[Array, Array]:

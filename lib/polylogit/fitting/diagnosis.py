@@ -4,8 +4,9 @@ import numpy as np
 from numpy.typing import NDArray
 
 from polylogit.errors import CollinearityError, ConvergenceError, CrossingError, SeparationError
-from polylogit.fitting.objective import Objective, dependent
+from polylogit.fitting.objective import Objective
 from polylogit.fitting.solver import Solution
+from polylogit.fitting.standardising import dependent
 from polylogit.inputs.labelled import Array, listing
 
 # One person's worth of variance for a standardised coefficient is about 4 to 100. Where the likelihood
@@ -22,7 +23,7 @@ def diagnose(objective: Objective, solution: Solution, labels: list[str]) -> Non
         directions.check_separation()
         directions.check_range()
         directions.check_identified(labels)
-    if len(objective.likelihood.ordering()) and objective.layout.free[1:].any():
+    if len(objective.likelihood.ordering) and objective.layout.free[1:].any():
         check_crossing(objective, solution.theta, labels)
     if not (solution.converged and variances.min() > 0):
         raise ConvergenceError(
@@ -33,7 +34,7 @@ def diagnose(objective: Objective, solution: Solution, labels: list[str]) -> Non
 
 def check_crossing(objective: Objective, theta: Array, labels: list[str]) -> None:
     sample, free = objective.sample, objective.layout.free
-    gaps = objective.in_original_units(theta)[objective.layout.index] @ objective.likelihood.ordering().T
+    gaps = objective.in_original_units(theta)[objective.layout.index] @ objective.likelihood.ordering.T
     crossed = sample.X @ gaps < 0
     if crossed.any():
         k = crossed.sum(axis=0).argmax()
@@ -63,7 +64,7 @@ class Directions:
         X /= np.maximum(np.linalg.norm(X, axis=1, keepdims=True), 1e-300)
         levels = range(len(self.sample.levels))
         self.X = [X[self.sample.y == k] for k in levels]
-        self.gains = [np.vstack([self.likelihood.gains(k), self.likelihood.ordering()]) for k in levels]
+        self.gains = [np.vstack([self.likelihood.gains(k), self.likelihood.ordering]) for k in levels]
         self.n_gains = [len(self.likelihood.gains(k)) for k in levels]
         self.constraints = np.empty((0, self.layout.size))
 

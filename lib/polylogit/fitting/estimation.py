@@ -14,7 +14,7 @@ from polylogit.errors import CrossingError
 from polylogit.fitting.covariance import Covariance, covariance_of
 from polylogit.fitting.diagnosis import diagnose
 from polylogit.fitting.likelihood import Cuts, Likelihood, likelihood_of
-from polylogit.fitting.objective import Layout, Objective
+from polylogit.fitting.objective import Objective, layout_of
 from polylogit.fitting.proportional_odds import ProportionalOdds
 from polylogit.fitting.solver import maximise
 from polylogit.fitting.threads import one_thread
@@ -60,7 +60,7 @@ class Specification:
         self.labels = structure.labels(sample.levels)
         self.likelihood = likelihood_of(structure, sample.levels)
         self.free = free_columns(sample, structure.ordered if parallel is None else parallel)
-        self.layout = Layout(self.free, len(self.labels))
+        self.layout = layout_of(tuple(self.free.tolist()), len(self.labels))
 
     def objective(self) -> Objective:
         """The log-likelihood as a function of the parameters."""
@@ -101,7 +101,7 @@ class Fitted:
         coefficients, free, labels = self.coefficients, self.model.free, self.model.labels
         # The parallel part is computed once, so that rounding cannot reorder the logits.
         eta = X @ (coefficients * free[:, None]) + (X @ (coefficients[:, 0] * ~free))[:, None]
-        crossed = eta @ self.model.likelihood.ordering().T < 0
+        crossed = eta @ self.model.likelihood.ordering.T < 0
         if crossed.any():
             row, k = np.argwhere(crossed)[0]
             raise CrossingError(

@@ -7,12 +7,15 @@ Rows of data lie along the last axis here, because numpy is fastest along it:
 """
 
 from abc import ABC, abstractmethod
+from functools import cached_property, lru_cache
 from typing import Any
 
 import numpy as np
 
 from polylogit.inputs.labelled import Array
 from polylogit.structures import Adjacent, Cumulative, Structure
+
+Sides = tuple[tuple[frozenset[int], frozenset[int]], ...]  # the levels on top of each logit, and beneath
 
 
 class Likelihood(ABC):
@@ -43,24 +46,10 @@ class Likelihood(ABC):
     def gains(self, level: int) -> Array:
         """Combinations of the logits, one a row, that must all be large for `level` to be certain."""
 
+    @cached_property
     def ordering(self) -> Array:
         """Combinations of the logits, one a row, that must never be negative."""
         return np.empty((0, len(self.numerator)))
-
-
-def binary_terms(eta: Array) -> tuple[Array, Array, Array]:
-    """log p, the odds and 1 + odds, for p = expit(η). The odds are capped where p is 1 to every digit."""
-    log_p = np.minimum(eta, 600.0)
-    odds = np.exp(log_p)
-    total = 1 + odds
-    log_p -= np.log(total)
-    return log_p, odds, total
-
-
-def binary_variance(eta: Array) -> Array:
-    """p (1 − p), which is the same at η and at −η."""
-    odds = np.exp(-abs(eta))
-    return odds / (1 + odds) ** 2
 
 
 class Binomials(Likelihood):
@@ -69,13 +58,17 @@ class Binomials(Likelihood):
     bands = 1
 
     def evaluate(self, eta: Array, counts: Array) -> tuple[Array, Array]:
-        successes, failures = self.numerator @ counts, self.denominator @ counts
-        log_p, odds, total = binary_terms(eta)
+        successes, failures = self.numerator.dot(counts), self.denominator.dot(counts)
+        capped = np.minimum(eta, 600.0)  # where p is 1 to every digit, and the odds are still finite
+        odds = np.exp(capped)
+        total = odds + 1
+        log_p = capped - np.log(total)
         loglik = (successes + failures) * log_p - failures * eta  # log (1 − p) = log p − η
         return loglik.sum(axis=0), (successes - failures * odds) / total
 
     def information(self, eta: Array, counts: Array) -> Array:
-        return (self.numerator + self.denominator) @ counts * binary_variance(eta)
+        odds = np.exp(-abs(eta))  # p (1 − p) is the same at η and at −η
+        return (self.numerator + self.denominator).dot(counts) * odds / (odds + 1) ** 2
 
     def gains(self, level: int) -> Array:
         each = np.eye(len(self.numerator))
@@ -109,7 +102,7 @@ class Cuts(Likelihood):
         diagonal = self.neighbours.information(eta, counts)
         diagonal[1:] += stiffness
         diagonal[:-1] += stiffness
-        return np.vstack([diagonal, -stiffness])
+        return np.concatenate([diagonal, -stiffness])
 
     @staticmethod
     def _third_factor(eta: Array, counts: Array) -> Array:
@@ -119,6 +112,7 @@ class Cuts(Likelihood):
     def gains(self, level: int) -> Array:
         return self.neighbours.gains(level)
 
+    @cached_property
     def ordering(self) -> Array:
         each = np.eye(len(self.numerator))
         return each[1:] - each[:-1]
@@ -164,17 +158,28 @@ class Softmax(Likelihood):
 
 def likelihood_of(structure: Structure, levels: list[Any]) -> Likelihood:
     """The likelihood follows from the structure's sets, so a new structure needs no code here."""
-    numerator, denominator = structure.sets(levels)
-    comparisons = structure.comparisons(levels)
-    groups = {frozenset(side) for each in comparisons for side in (each.top, each.bottom) if len(side) > 1}
-    divided = {frozenset([*each.top, *each.bottom]) for each in comparisons}
-    if divided == groups | {frozenset(range(len(levels)))}:  # a tree: each group is split in two in its turn
-        return Binomials(numerator, denominator)
+    likelihood = _of_sets(_sides(structure, levels))
+    if likelihood is None:
+        raise ValueError(
+            f"The {structure.name} logits cannot be fitted. They must compare single categories, split the "
+            "categories as a tree does, or be cumulative."
+        )
+    return likelihood
+
+
+def _sides(structure: Structure, levels: list[Any]) -> Sides:
+    return tuple((frozenset(each.top), frozenset(each.bottom)) for each in structure.comparisons(levels))
+
+
+@lru_cache(maxsize=8)  # a simulation fits the same model many times
+def _of_sets(sides: Sides) -> Likelihood | None:
+    levels = list(range(len(sides) + 1))
+    numerator, denominator = (
+        np.array([[k in each[side] for k in levels] for each in sides], float) for side in (0, 1)
+    )
+    groups = {side for each in sides for side in each if len(side) > 1}
+    if {top | bottom for top, bottom in sides} == groups | {frozenset(levels)}:
+        return Binomials(numerator, denominator)  # a tree: each group is split in two in its turn
     if not groups:
         return Softmax(numerator, denominator)
-    if np.array_equal([numerator, denominator], Cumulative().sets(levels)):
-        return Cuts(numerator, denominator)
-    raise ValueError(
-        f"The {structure.name} logits cannot be fitted. They must compare single categories, split the "
-        "categories as a tree does, or be cumulative."
-    )
+    return Cuts(numerator, denominator) if sides == _sides(Cumulative(), levels) else None

@@ -44,20 +44,18 @@ class Solution(NamedTuple):
 
 @np.errstate(all="ignore")  # a trial step may overflow, or make a probability negative; it is then halved
 def maximise(objective: Maximand, maxiter: int) -> Solution:
-    theta, information = objective.start()
+    theta, covariance = objective.start()
     loglik, score = objective.evaluate(theta)
-    covariance, previous = invert(information), math.inf
-    tolerance = min(TOLERANCE * objective.size, LOOSEST)
+    previous, tolerance = math.inf, min(TOLERANCE * objective.size, LOOSEST)
 
     for iteration in range(maxiter):
         if iteration == 2 and (sketch := objective.sketch(theta)) is not None:
-            # A cheap head start. The first information covers what the sketch misses.
-            covariance, previous = invert(0.98 * sketch + 0.02 * information), math.inf
-        step = covariance @ score
-        if not tolerance < step @ score < QUICK * previous:
+            covariance, previous = invert(sketch), math.inf  # a cheap head start
+        step = covariance.dot(score)
+        if not tolerance < (distance := step.dot(score)) < QUICK * previous:
             covariance = invert(objective.information(theta))
-            step = covariance @ score
-        distance = float(step @ score)
+            step = covariance.dot(score)
+            distance = step.dot(score)
         if abs(distance) <= tolerance:
             return Solution(theta + step, loglik, covariance, converged=True)
 
@@ -77,7 +75,7 @@ def halve_until_uphill(
     objective: Maximand, theta: Array, step: Array, loglik: float
 ) -> tuple[Array, float, Array] | None:
     """The first of step, step / 2, … that does not go down, with the log-likelihood and score there."""
-    if step @ step > 100:  # a flat slope suggests absurd leaps
+    if step.dot(step) > 100:  # a flat slope suggests absurd leaps
         step = step * min(1, (10 + abs(theta).max()) / abs(step).max())
     for _ in range(50):
         new_loglik, new_score = objective.evaluate(theta + step)
@@ -90,9 +88,10 @@ def halve_until_uphill(
 
 def corrected(covariance: Array, step: Array, fall: Array) -> Array:
     """The BFGS update: a small change that makes covariance @ (the fall in the score) equal the step."""
-    curvature, predicted = step @ fall, covariance @ fall
-    change = (step / curvature)[:, None] * ((1 + fall @ predicted / curvature) / 2 * step - predicted)
-    return covariance + change + change.T
+    predicted, scale = covariance.dot(fall), 1 / step.dot(fall)
+    pair = np.array([step, predicted])
+    weights = np.array([[scale + fall.dot(predicted) * scale**2, -scale], [-scale, 0]])
+    return covariance + pair.T.dot(weights).dot(pair)
 
 
 def invert(information: Array) -> Array:

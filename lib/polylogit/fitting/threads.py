@@ -4,10 +4,11 @@ A fit is many small products. Their threads wait for one another, so on a busy o
 can take ten times as long as one.
 """
 
-from contextlib import AbstractContextManager, nullcontext
+from collections.abc import Iterator
+from contextlib import contextmanager
 from functools import cache
 
-from threadpoolctl import ThreadpoolController
+from threadpoolctl import LibController, ThreadpoolController
 
 from polylogit.inputs.labelled import Array
 
@@ -15,14 +16,22 @@ TINY = 2000  # numbers: too few for numpy to share out
 
 
 @cache  # finding them takes milliseconds
-def _libraries() -> ThreadpoolController | None:
+def _libraries() -> list[LibController]:
     try:
-        return ThreadpoolController()
+        return ThreadpoolController().select(user_api="blas").lib_controllers
     except OSError:  # a sandbox may hide their list; the fit is the same on any number of threads
-        return None
+        return []
 
 
-def one_thread(X: Array) -> AbstractContextManager[object]:
+@contextmanager
+def one_thread(X: Array) -> Iterator[None]:
     """A context for fitting the matrix X. The user's own setting is restored afterwards."""
-    libraries = None if X.size < TINY else _libraries()
-    return nullcontext() if libraries is None else libraries.limit(limits=1, user_api="blas")
+    # threadpoolctl's own context describes each library anew, which adds a tenth to a small fit.
+    before = {library: library.num_threads for library in ([] if X.size < TINY else _libraries())}
+    try:
+        for library in before:
+            library.set_num_threads(1)
+        yield
+    finally:
+        for library, threads in before.items():
+            library.set_num_threads(threads)

@@ -10,7 +10,8 @@ import numpy as np
 import pandas as pd
 
 from polylogit.inputs.labelled import Array, listing
-from polylogit.inputs.predictors import Columns, as_floats, categories_of
+from polylogit.inputs.predictors import Columns
+from polylogit.inputs.variables import Variables
 
 MOST_COPIES = 10_000_000
 
@@ -18,20 +19,20 @@ MOST_COPIES = 10_000_000
 class Formula(Columns):
     """Predictors with transformations or nested terms, which formulaic encodes."""
 
-    def __init__(self, data: pd.DataFrame, formula: Any, weights: Array) -> None:
+    def __init__(self, given: Variables, formula: Any, weights: Array) -> None:
+        calls = (re.match(r"C\(`?(.+?)`?[,)]", factor.expr) for term in formula for factor in term.factors)
+        chosen = {*given.categorical, *(call[1] for call in calls if call)}
+        data = Variables(given.table, given.names, [name for name in given.names if name in chosen])
         super().__init__(data)
         # Whether I(g > 'a') has a meaning: text is in the alphabet's order, and a Categorical says.
-        self._text = {name: getattr(data[name].dtype, "ordered", True) for name in self.categories}
+        self._text = {name: getattr(data.table[name].dtype, "ordered", True) for name in given.categorical}
         self._context = _callers_names(formula)
         terms = {str(term): term.factors for term in formula if term.degree}
-        self.uses = {term: variables_of(factors, data) for term, factors in terms.items()}
+        self.uses = {term: variables_of(factors, data.table) for term, factors in terms.items()}
         self.factors = {
-            term: {factor.expr: variables_of([factor], data) for factor in factors}
+            term: {factor.expr: variables_of([factor], data.table) for factor in factors}
             for term, factors in terms.items()
         }
-        for factor in (factor for term in formula for factor in term.factors):
-            if (call := re.match(r"C\(`?(.+?)`?[,)]", factor.expr)) and call[1] in self.variables:
-                self.categories[call[1]] = categories_of(data[call[1]])
         matrix = self._evaluate(formula, data)
         if matrix.model_spec.transform_state and (weights != 1).any():
             # center(), scale() and splines learn from the data, and must see each person, not each row.
@@ -41,29 +42,30 @@ class Formula(Columns):
                     f"With counts, center(), scale() and splines are limited to {MOST_COPIES:,} people. "
                     "Make the term a column first."
                 )
-            people = data.iloc[np.arange(len(data)).repeat(copies)]
+            people = data.at(np.arange(len(copies)).repeat(copies))
             matrix = self._evaluate(self._evaluate(formula, people).model_spec, data)
         self.spec = matrix.model_spec
         self.terms = {str(term.term): list(term.columns) for term in self.spec.structure[1:]}
-        self._fitted, self._matrix = data, np.asfortranarray(matrix, dtype=float)
+        self._fitted, self._matrix = given, np.asfortranarray(matrix, dtype=float)
 
-    def _plain(self, values: pd.Series) -> Any:
+    def _plain(self, data: Variables, name: Any) -> Any:
         """The values in a type that formulaic reads rightly. Floats cannot overflow as small integers do."""
-        if values.name not in self.categories:
-            return as_floats(values).astype(bool if values.dtype.kind == "b" else float, copy=False)
-        codes, levels = self._codes(values), pd.Index(self.categories[values.name])
-        if values.name not in self._text:
+        if name not in self.categories:
+            numbers = data.numbers[:, data.numeric.index(name)]
+            return numbers.astype(bool) if data.source[name].dtype.kind == "b" else numbers
+        codes, levels = self._codes(data, name), pd.Index(self.categories[name])
+        if name not in self._text:
             return levels[codes]
-        return pd.Categorical.from_codes(codes, levels, ordered=self._text[values.name])
+        return pd.Categorical.from_codes(codes, levels, ordered=self._text[name])
 
-    def _evaluate(self, formula: Any, data: pd.DataFrame) -> Any:
+    def _evaluate(self, formula: Any, data: Variables) -> Any:
         from formulaic.errors import DataMismatchWarning, FormulaicError
 
         with warnings.catch_warnings(), np.errstate(all="ignore"):
             # Left as a warning, this would code an unseen level as the reference.
             warnings.simplefilter("error", DataMismatchWarning)
-            columns = {name: self._plain(data[name]) for name in data}
-            frame = pd.DataFrame(columns, index=range(len(data)), copy=False)
+            columns = {name: self._plain(data, name) for name in self.variables}
+            frame = pd.DataFrame(columns, index=range(len(data.source)), copy=False)
             try:
                 return formula.get_model_matrix(
                     frame, context=self._context | _splines(), na_action="ignore", output="numpy"
@@ -71,7 +73,7 @@ class Formula(Columns):
             except (FormulaicError, DataMismatchWarning) as error:
                 raise ValueError(f"The formula cannot be applied to these data. {error}") from error
 
-    def _encode(self, data: pd.DataFrame) -> Array:
+    def _encode(self, data: Variables) -> Array:
         if data is self._fitted:
             return self._matrix
         if self._depends_on_other_rows:
@@ -86,7 +88,8 @@ class Formula(Columns):
         """Alone, a row is its own mean and median, so such a term cannot reach both of its extremes."""
         computed = [self.columns.index(each[-1]) for term, each in self.terms.items() if "(" in term]
         rows = list({*self._matrix[:, computed].argmin(axis=0), *self._matrix[:, computed].argmax(axis=0)})
-        alone = [np.asarray(self._evaluate(self.spec, self._fitted.iloc[[row]]), float)[0] for row in rows]
+        each_row = (self.read(self._fitted.table.iloc[[row]]) for row in rows)
+        alone = [np.asarray(self._evaluate(self.spec, data), float)[0] for data in each_row]
         return bool(rows) and not np.allclose(alone, self._matrix[rows], rtol=1e-9, atol=1e-12)
 
     def _by_position(self, new: pd.DataFrame) -> pd.DataFrame:
@@ -154,7 +157,7 @@ def _refuse_lost_powers(right: str) -> None:
 
 def _responses(left: str, data: pd.DataFrame, is_whole: bool) -> list[Any]:
     """The column that the left-hand side names, or its columns of counts."""
-    columns = {str(name): name for name in data.columns}
+    columns = {str(name): name for name in data.columns.tolist()}
     alone = re.sub(r"^C\((.*)\)$", r"\1", left).strip().strip("`")  # a response is always a category
     several = [name.strip().strip("`") for name in re.findall(r"(?:`.*?`|[^+])+", left)]
     for names in ([left], [alone], several):

@@ -2,7 +2,7 @@
 
 import re
 from collections.abc import Iterable, Mapping
-from functools import cached_property
+from functools import cached_property, reduce
 from itertools import product
 from typing import Any, NamedTuple
 
@@ -10,19 +10,9 @@ import numpy as np
 import pandas as pd
 from numpy.typing import NDArray
 
-from polylogit.errors import CollinearityError
 from polylogit.inputs.labelled import BLOCK, Array, listing
-from polylogit.inputs.tables import (
-    distinct,
-    is_numeric,
-    positions,
-    refuse_misread_numbers,
-    refuse_slips,
-    select,
-    without_constant,
-)
-
-MOST_CATEGORIES = 1000
+from polylogit.inputs.tables import without_constant
+from polylogit.inputs.variables import Variables
 
 
 class Dummy(NamedTuple):
@@ -42,9 +32,8 @@ class Columns:
     and `categories` the levels of each categorical variable.
     """
 
-    def __init__(self, data: pd.DataFrame, interactions: Iterable[tuple[str, ...]] = ()) -> None:
-        self.variables = data.columns.tolist()
-        self.categories = {name: categories_of(data[name]) for name in _not_numbers(data)}
+    def __init__(self, data: Variables, interactions: Iterable[tuple[str, ...]] = ()) -> None:
+        self.variables, self.categories = data.names, data.categories()
         self.uses = {str(name): [name] for name in self.variables}
         self.factors = {term: {term: used} for term, used in self.uses.items()}
         self.terms = {str(name): [str(name)] for name in self.variables}
@@ -58,7 +47,7 @@ class Columns:
             self.terms[term] = [":".join(each) for each in products]
             self._products += products
 
-    @property
+    @cached_property
     def columns(self) -> list[str]:
         return ["Intercept", *(column for columns in self.terms.values() for column in columns)]
 
@@ -115,7 +104,7 @@ class Columns:
         labels = {column: " × ".join(map(readable, parts)) for column, parts in self.parts.items()}
         return labels if len(set(labels.values())) == len(labels) else {column: column for column in labels}
 
-    def matrix(self, data: pd.DataFrame) -> Array:
+    def matrix(self, data: Variables) -> Array:
         """Rows × columns, for data with no missing value."""
         X = self._encode(data)
         if not np.isfinite(X).all():
@@ -125,35 +114,29 @@ class Columns:
             )
         return X
 
-    def _encode(self, data: pd.DataFrame) -> Array:
-        X = np.empty((len(data), len(self.columns)), order="F")
+    def _encode(self, data: Variables) -> Array:
+        place, numbers = {column: k for k, column in enumerate(self.columns)}, data.numbers
+        X = np.empty((len(numbers), len(self.columns)), order="F")
         X[:, 0] = 1
-        if not (self.categories or self._products):
-            values = as_floats(data)
-            for start in range(0, len(X), BLOCK):  # turning rows into columns is quicker a block at a time
-                X[start : start + BLOCK, 1:] = values[start : start + BLOCK]
-            return X
-        at = 1
-        for name in self.variables:
-            width = len(self.terms[str(name)])
-            if name in self.categories:
-                X[:, at : at + width] = self._codes(data[name])[:, None] == np.arange(width) + 1
-            else:
-                X[:, at] = as_floats(data[name])
-            at += width
-        place = {column: k for k, column in enumerate(self.columns)}
-        with np.errstate(all="ignore"):  # `matrix` names a column that is not finite
-            for k, parts in enumerate(self._products, start=at):
-                X[:, k] = X[:, [place[part] for part in parts]].prod(axis=1)
+        together = slice(1, 1 + len(data.numeric))  # quicker than a list, if no dummies come between them
+        numeric = [place[str(name)] for name in data.numeric] if self.categories else together
+        for start in range(0, len(X), BLOCK):  # turning rows into columns is quicker a block at a time
+            X[start : start + BLOCK, numeric] = numbers[start : start + BLOCK]
+        for name in self.categories:
+            codes = self._codes(data, name)
+            for code, dummy in enumerate(self.terms[str(name)], start=1):
+                X[:, place[dummy]] = codes == code
+        for k, parts in enumerate(self._products, start=X.shape[1] - len(self._products)):
+            with np.errstate(all="ignore"):  # `matrix` names a column that is not finite
+                X[:, k] = reduce(np.multiply, (X[:, place[part]] for part in parts))
         return X
 
-    def _codes(self, values: pd.Series) -> NDArray[np.intp]:
-        known = self.categories[values.name]
-        codes, unseen = positions(*distinct(values), known)
+    def _codes(self, data: Variables, name: Any) -> NDArray[np.intp]:
+        codes, unseen = data.codes[name].among(self.categories[name])
         if unseen:
             raise ValueError(
-                f"{values.name!r} has the value {listing(unseen)}, which the fit never saw. "
-                f"Use one of {listing(known)}, or leave those rows out."
+                f"{name!r} has the value {listing(unseen)}, which the fit never saw. "
+                f"Use one of {listing(self.categories[name])}, or leave those rows out."
             )
         return codes
 
@@ -171,15 +154,15 @@ class Columns:
             new = pd.DataFrame(np.reshape(new, (-1, 1)) if is_column else np.atleast_2d(new))
         return new
 
-    def table(self, given: Any) -> pd.DataFrame:
+    def read(self, given: Any) -> Variables:
         """The model's variables in new data."""
         new = self.as_frame(given)
         if isinstance(new.columns, pd.RangeIndex) and not set(self.variables) <= set(new.columns):
-            return self._by_position(new)
+            new = self._by_position(new)
         absent = [name for name in self.variables if name not in new.columns]
         if absent:
             raise ValueError(f"The new data have no column {listing(absent)}.")
-        return select(new, self.variables)
+        return Variables(new, self.variables, list(self.categories))
 
     def _by_position(self, new: pd.DataFrame) -> pd.DataFrame:
         if new.shape[1] == len(self.variables) + 1:
@@ -189,40 +172,3 @@ class Columns:
                 f"Expected the columns {listing(self.variables)}, but got {new.shape[1]} columns."
             )
         return new.set_axis(self.variables, axis=1)
-
-
-def _not_numbers(data: pd.DataFrame) -> list[Any]:
-    return [
-        name
-        for name, dtype in zip(data.columns, data.dtypes, strict=True)
-        if dtype.kind not in "biuf" and not is_numeric(data[name])
-    ]
-
-
-def as_floats(values: pd.DataFrame | pd.Series) -> Array:
-    try:
-        return values.to_numpy(dtype=float)
-    except (TypeError, ValueError) as error:
-        raise ValueError(
-            f"{listing(_not_numbers(pd.DataFrame(values)))} must be numbers, as in the fit."
-        ) from error
-
-
-def categories_of(values: pd.Series) -> list[Any]:
-    """The levels that occur: in a Categorical's own order, and otherwise sorted."""
-    if values.dtype.kind in "mMc":
-        raise ValueError(f"{values.name!r} has the type {values.dtype}. Turn it into a number, such as days.")
-    levels = pd.factorize(values, sort=True)[1].tolist()
-    if len(levels) < 2:
-        raise CollinearityError(
-            f"{values.name!r} is constant in the rows used, so collinear with the intercept. Leave it out."
-        )
-    if len(levels) > MOST_CATEGORIES:
-        raise ValueError(
-            f"{values.name!r} is read as {len(levels):,} categories and the limit is {MOST_CATEGORIES:,}. "
-            "If it holds numbers, convert it with pd.to_numeric."
-        )
-    if values.dtype != "category":
-        refuse_misread_numbers(values.name, levels)
-        refuse_slips(repr(values.name), levels)
-    return levels

@@ -16,14 +16,8 @@ from polylogit.inputs.responses import (
     whole_counts,
 )
 from polylogit.inputs.sample import Sample
-from polylogit.inputs.tables import (
-    as_table,
-    incomplete,
-    is_numeric,
-    refuse_misread_numbers,
-    select,
-    without_constant,
-)
+from polylogit.inputs.tables import as_table, is_numeric, refuse_misread_numbers, without_constant
+from polylogit.inputs.variables import Variables
 
 
 def from_formula(
@@ -32,9 +26,9 @@ def from_formula(
     source = pd.DataFrame(data)  # a new table on the same values
     weights = _one_kind(weights, sampling_weights)
     names, variables, terms = parse(formula, source, weights)
-    responses = named_responses(source, names, weights)
+    responses, predictors = named_responses(source, names, weights), Variables(source, variables)
     is_survey = sampling_weights is not None
-    return _sample(responses, select(source, variables), source, levels, weights, ordered, terms, is_survey)
+    return _sample(responses, predictors, source, levels, weights, ordered, terms, is_survey)
 
 
 def from_arrays(
@@ -42,15 +36,17 @@ def from_arrays(
 ) -> Sample:
     source = as_table(X, like=y)
     weights = _one_kind(weights, sampling_weights)
-    has_no_ones = isinstance(X, np.ndarray) and X.dtype == float and 1 not in X[:1]  # quick to see
-    data = source if has_no_ones else without_constant(source)
+    is_floats = isinstance(X, np.ndarray) and X.dtype == float
+    data = source if is_floats and 1 not in X[:1] else without_constant(source)  # the first is quick to see
     if isinstance(data.columns, pd.RangeIndex) or not isinstance(X, pd.DataFrame | pd.Series | dict):
         data.columns = as_index(f"x{k + 1}" for k in range(data.shape[1]))
         source = data
-    if data.columns.has_duplicates or (isinstance(weights, str) and weights in data.columns):
+    names = data.columns.tolist()
+    if len(set(names)) < len(names) or (isinstance(weights, str) and weights in names):
         raise ValueError("X must hold each predictor once, under its own name, and not the weights.")
     responses, is_survey = given_responses(source, y, weights), sampling_weights is not None
-    return _sample(responses, data, source, levels, weights, ordered, [], is_survey)
+    predictors = Variables(data, names, known=[] if is_floats else None)
+    return _sample(responses, predictors, source, levels, weights, ordered, [], is_survey)
 
 
 def _one_kind(counts: Any, sampling_weights: Any) -> Any:
@@ -61,7 +57,7 @@ def _one_kind(counts: Any, sampling_weights: Any) -> Any:
 
 def _sample(
     responses: Responses,
-    data: pd.DataFrame,
+    data: Variables,
     source: pd.DataFrame,
     levels: Levels | None,
     weights: Any,
@@ -70,19 +66,19 @@ def _sample(
     is_survey: bool,
 ) -> Sample:
     y, counts, rows, columns = responses
-    missing = pd.isna(y.array) | np.isnan(counts) | incomplete(data)[rows]
-    kept, n_missing = np.flatnonzero(~missing & (counts > 0)), len(set(rows[missing].tolist()))
-    rows = rows[kept]
-    if not rows.size:
-        blank = [name for name in data if len(data) and data[name].isna().all()]
+    missing = pd.isna(y.values) | np.isnan(counts) | data.incomplete().take(rows)
+    kept, n_missing = ~missing & (counts > 0), len(set(rows[missing].tolist()))
+    if not kept.any():
+        blank = [name for name, values in data.table.items() if len(values) and values.isna().all()]
         cause = f" {listing(blank)} is always missing." if blank else ""
         raise ValueError(f"No rows are left without those that have a missing value or a count of 0.{cause}")
-    if len(rows) < len(source) or len(columns) > 1:
-        y, data, counts = y.iloc[kept], data.iloc[rows], counts[kept]
+    if not kept.all() or len(columns) > 1:
+        y, counts, rows = y[kept], counts[kept], rows[kept]
+        data = data.at(rows)
     if is_survey:
         counts = counts / counts.mean()
     elif weights is not None or len(columns) > 1:
-        counts = whole_counts(counts, data.index)
+        counts = whole_counts(counts, data.source.index)
 
     levels, codes = code_response(y, levels, ordered)
     people = np.ones(1) if is_survey else counts
@@ -93,6 +89,10 @@ def _sample(
                 refuse_misread_numbers(name, source[name].dropna().unique())
     response = "y" if y.name is None else str(y.name)
     weights_column = weights if isinstance(weights, str) else getattr(weights, "name", None)
+    if len(set(predictors.columns)) < len(predictors.columns):
+        raise ValueError(
+            f"Two coefficients would share a name, among {listing(predictors.columns)}. Rename a column."
+        )
     X = predictors.matrix(data)
     sample = Sample(
         response,
@@ -108,10 +108,6 @@ def _sample(
         columns,
         weights_column,
     )
-    if len(set(sample.columns)) < len(sample.columns):
-        raise ValueError(
-            f"Two coefficients would share a name, among {listing(sample.columns)}. Rename a column."
-        )
     if not sample.totals.all():
         raise ValueError(
             f"The level {listing(np.array(levels, dtype=object)[sample.totals == 0])} of {response!r} has no "

@@ -7,7 +7,7 @@ import pandas as pd
 from numpy.typing import NDArray
 
 from polylogit.inputs.labelled import Array, Levels, as_levels, listing
-from polylogit.inputs.tables import column, distinct, is_numeric, named, positions, refuse_slips, select
+from polylogit.inputs.tables import coded, column, is_numeric, named, refuse_slips, select
 
 MOST_LEVELS = 200
 
@@ -79,15 +79,15 @@ def whole_counts(counts: Array, index: pd.Index) -> Array:
 def code_response(y: pd.Series, levels: Levels | None, ordered: bool) -> tuple[list[Any], NDArray[np.intp]]:
     """The levels, and the position among them of each response."""
     name = "the response" if y.name is None else repr(y.name)
-    codes, values = distinct(y)
-    if any(map(pd.isna, values)):
+    found = coded(y)
+    if found.places.min(initial=0) < 0:
         raise ValueError(f"A value of {name} is missing. Leave out the rows that have none.")
-    levels = as_levels(_own_levels(y.dtype, values, ordered, name) if levels is None else levels)
+    levels = as_levels(_own_levels(y.dtype, found.values, ordered, name) if levels is None else levels)
     if len(levels) > MOST_LEVELS:
         raise ValueError(
             f"There are {len(levels):,} levels of {name}; the limit is {MOST_LEVELS}. Group them."
         )
-    codes, unknown = positions(codes, values, levels)
+    codes, unknown = found.among(levels)
     if unknown:
         raise ValueError(
             f"The value {listing(unknown)} of {name} is not among the levels {listing(levels)}. "
@@ -99,7 +99,9 @@ def code_response(y: pd.Series, levels: Levels | None, ordered: bool) -> tuple[l
 def _own_levels(dtype: Any, values: list[Any], ordered: bool, name: str) -> list[Any]:
     if isinstance(dtype, pd.CategoricalDtype) and (dtype.ordered or not ordered):
         return list(dtype.categories)
-    if is_numeric(values):  # a gap in a column of integers makes it floats: call 1.0 level 1 again
+    if dtype.kind in "iuf" or is_numeric(
+        values
+    ):  # a gap in a column of integers makes it floats: call 1.0 level 1 again
         return sorted(
             int(value) if isinstance(value, float) and value.is_integer() else value for value in values
         )

@@ -11,7 +11,7 @@ from numpy.typing import NDArray
 from polylogit.inputs.labelled import Array, listing
 from polylogit.inputs.predictors import Columns
 from polylogit.inputs.responses import code_response, given_responses, named_responses, whole_counts
-from polylogit.inputs.tables import column, incomplete
+from polylogit.inputs.tables import column
 
 
 @dataclass(frozen=True, eq=False, repr=False)
@@ -100,12 +100,14 @@ class Sample:
             return self.X[first], self.index[first]
         if new is None:
             return self.X, self.index
-        data = self.predictors.table(new)
-        complete = ~incomplete(data)
-        X = np.full((len(data), len(self.predictors.columns)), np.nan, order="F")
+        data, first_column = self.predictors.read(new), 0 if self.has_intercept else 1
+        complete = ~data.incomplete()
+        if complete.size and complete.all():
+            return self.predictors.matrix(data)[:, first_column:], data.source.index
+        X = np.full((len(complete), len(self.predictors.columns)), np.nan, order="F")
         if complete.any():
-            X[complete] = self.predictors.matrix(data[complete])
-        return X[:, 0 if self.has_intercept else 1 :], data.index
+            X[complete] = self.predictors.matrix(data.at(complete))
+        return X[:, first_column:], data.source.index
 
     def encode_with_responses(
         self, new: Any, y: Any, weights: Any

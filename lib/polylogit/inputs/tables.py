@@ -1,7 +1,7 @@
 """Find the columns of the user's table, see what they hold, and refuse those that were read wrongly."""
 
 import re
-from typing import Any
+from typing import Any, NamedTuple
 
 import numpy as np
 import pandas as pd
@@ -49,6 +49,8 @@ def named(name: Any, source: pd.DataFrame) -> pd.Series:
 
 def select(data: pd.DataFrame, names: list[Any]) -> pd.DataFrame:
     """The named columns, each of which must occur once."""
+    if names == data.columns.tolist() and len(set(names)) == len(names):
+        return data
     places = [data.columns.get_loc(name) for name in names]
     repeated = [name for name, place in zip(names, places, strict=True) if not np.isscalar(place)]
     if repeated:
@@ -64,31 +66,31 @@ def without_constant(X: pd.DataFrame) -> pd.DataFrame:
     return X
 
 
-def incomplete(data: pd.DataFrame) -> NDArray[np.bool_]:
-    """Which rows have a missing value. Asking first whether any has is much the quicker question."""
-    gaps = data.isna().to_numpy(dtype=bool)
-    return gaps.any(axis=1) if gaps.any() else np.zeros(len(data), dtype=bool)
-
-
 def is_numeric(values: Any) -> bool:
     return pd.api.types.infer_dtype(values) in NUMERIC
 
 
-def distinct(column: pd.Series) -> tuple[NDArray[np.intp], list[Any]]:
-    """The place of each value among the distinct values, and those values."""
-    codes, values = pd.factorize(
-        column.to_numpy() if column.dtype in (int, float) else column, use_na_sentinel=False
-    )
-    return codes, values.tolist()
+class Coded(NamedTuple):
+    """A column as its distinct values, and each row's place among them: −1 where it is missing."""
+
+    places: NDArray[np.intp]
+    values: list[Any]
+
+    def among(self, known: list[Any]) -> tuple[NDArray[np.intp], list[Any]]:
+        """Each row's place among other values, and those of its own that are not there."""
+        place = {value: k for k, value in enumerate(known)}
+        found = np.array([place.get(value, -1) for value in self.values], dtype=np.intp)
+        return found.take(self.places), [value for value in self.values if value not in place]
 
 
-def positions(
-    codes: NDArray[np.intp], values: list[Any], known: list[Any]
-) -> tuple[NDArray[np.intp], list[Any]]:
-    """Turn places among `values` into places among `known`, and list the values that are not there."""
-    place = {value: k for k, value in enumerate(known)}
-    found = np.array([place.get(value, -1) for value in values], dtype=np.intp)
-    return found[codes], [value for value in values if value not in place]
+def coded(column: pd.Series, sort: bool = False) -> Coded:
+    values = column.values
+    if values.dtype == int and values.size and 0 <= values.min() <= values.max() < 1000:
+        occurs = np.bincount(values) > 0  # small whole numbers are far quicker to count than to hash
+        return Coded((occurs.cumsum() - 1).take(values), occurs.nonzero()[0].tolist())
+    is_text = isinstance(values, pd.arrays.StringArray)  # its bare array is hashed twice as fast
+    places, distinct = pd.factorize(np.asarray(values) if is_text else column, sort=sort)
+    return Coded(places, distinct.tolist())
 
 
 def refuse_slips(name: str, levels: list[Any]) -> None:

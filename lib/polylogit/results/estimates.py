@@ -4,6 +4,7 @@ from __future__ import annotations
 
 import html
 from dataclasses import dataclass
+from functools import cached_property
 from typing import Any, NamedTuple
 
 import numpy as np
@@ -104,14 +105,22 @@ class Estimates:
     def __init__(
         self, names: pd.Index, theta: Array, covariance: Covariance, nobs: float, n_missing: int = 0
     ) -> None:
-        self._theta, self._covariance = theta, covariance
-        self.params = pd.Series(theta, index=names, copy=True)
-        self.bse = pd.Series(covariance.se, index=names, copy=False)
+        self._names, self._theta, self._covariance = names, theta, covariance
         self.nobs = int(nobs) if float(nobs).is_integer() else nobs
         self.n_missing, self.n_clusters = n_missing, covariance.n_clusters
 
     def __repr__(self) -> str:
         return f"<{type(self).__name__}: {len(self.params)} parameters, {self.nobs} observations>"
+
+    @cached_property
+    def params(self) -> pd.Series:
+        """The estimate of each parameter."""
+        return pd.Series(self._theta.copy(), index=self._names, copy=False)
+
+    @cached_property
+    def bse(self) -> pd.Series:
+        """The standard error of each parameter."""
+        return pd.Series(self._covariance.se, index=self._names, copy=False)
 
     @property
     def tvalues(self) -> pd.Series:

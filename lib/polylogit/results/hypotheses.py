@@ -11,8 +11,9 @@ from polylogit.fitting.covariance import Covariance, covariance_of, square_root
 from polylogit.fitting.diagnosis import check_crossing, diagnose
 from polylogit.fitting.estimation import Fitted, Specification, free_columns, objective_of
 from polylogit.fitting.likelihood import Binomials, Softmax
-from polylogit.fitting.objective import Objective, dependent
+from polylogit.fitting.objective import Objective
 from polylogit.fitting.solver import Solution, invert, maximise
+from polylogit.fitting.standardising import dependent
 from polylogit.inputs.labelled import Array, listing
 from polylogit.results.estimates import ChiSquareTest, chi_square, squared_distance
 from polylogit.structures import Cumulative, expit

@@ -42,8 +42,8 @@ class PolyLogitResults(Coefficients):
 
     def __init__(self, fitted: Fitted) -> None:
         super().__init__(fitted)
-        self.df_model = len(self.params) - len(self.labels)
-        self.df_resid = self.nobs - len(self.params)
+        self.df_model = len(fitted.theta) - len(self.labels)
+        self.df_resid = self.nobs - len(fitted.theta)
 
     @property
     def llf(self) -> float:

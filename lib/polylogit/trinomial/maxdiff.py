@@ -12,9 +12,9 @@ from polylogit.errors import ConvergenceError
 from polylogit.fitting.covariance import Covariance, covariance_of
 from polylogit.fitting.solver import maximise
 from polylogit.inputs.labelled import Array, Column, Levels, as_levels, listing
-from polylogit.inputs.predictors import MOST_CATEGORIES
 from polylogit.inputs.responses import code_response
 from polylogit.inputs.tables import column, refuse_slips
+from polylogit.inputs.variables import MOST_CATEGORIES
 from polylogit.results.estimates import Estimates, Summary
 from polylogit.stacking import NEGATIVE, POSITIVE, stacked_rows
 from polylogit.structures import softmax

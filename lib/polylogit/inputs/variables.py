@@ -1,0 +1,90 @@
+"""The predictors in a table, each read once: the numbers as one block of floats, and the rest as codes."""
+
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import pandas as pd
+from numpy.typing import NDArray
+
+from polylogit.errors import CollinearityError
+from polylogit.inputs.labelled import Array, listing
+from polylogit.inputs.tables import (
+    Coded,
+    coded,
+    is_numeric,
+    named,
+    refuse_misread_numbers,
+    refuse_slips,
+    select,
+)
+
+MOST_CATEGORIES = 1000
+
+
+class Variables:
+    """The named columns of `source`. Which are categories is read from their values, unless it is `known`."""
+
+    def __init__(self, source: pd.DataFrame, names: list[Any], known: list[Any] | None = None) -> None:
+        self.source, self.names, self.known = source, names, known
+        self.categorical = _not_numbers(source, names) if known is None else known
+        self.numeric = [name for name in names if name not in self.categorical]
+
+    @cached_property
+    def table(self) -> pd.DataFrame:
+        return select(self.source, self.names)
+
+    @cached_property
+    def numbers(self) -> Array:
+        """Rows × the numeric variables, with NaN where one is missing."""
+        table = select(self.source, self.numeric)
+        try:
+            return table.to_numpy(dtype=float)
+        except (TypeError, ValueError) as error:
+            if wrong := _not_numbers(table, self.numeric):
+                raise ValueError(f"{listing(wrong)} must be numbers, as in the fit.") from error
+        return table.mask(table.isna(), np.nan).to_numpy(dtype=float)  # float() cannot read pd.NA
+
+    @cached_property
+    def codes(self) -> dict[Any, Coded]:
+        return {name: coded(named(name, self.source), sort=True) for name in self.categorical}
+
+    def incomplete(self) -> NDArray[np.bool_]:
+        """Which rows have a missing value. Asking first whether any has is much the quicker question."""
+        gaps = np.isnan(self.numbers)
+        missing: Any = gaps.any(axis=1) if gaps.any() else np.zeros(len(gaps), dtype=bool)
+        for places, _ in self.codes.values():
+            missing |= places < 0
+        return missing
+
+    def at(self, rows: NDArray[Any]) -> "Variables":
+        return Variables(self.table.iloc[rows], self.names, self.known)
+
+    def categories(self) -> dict[Any, list[Any]]:
+        """Each category's levels that occur: in a Categorical's own order, and otherwise sorted."""
+        return {name: _checked(self.source[name], levels) for name, (_, levels) in self.codes.items()}
+
+
+def _not_numbers(source: pd.DataFrame, names: list[Any]) -> list[Any]:
+    kinds = {
+        name: dtype.kind for name, dtype in zip(source.columns.tolist(), source.dtypes.values, strict=True)
+    }
+    return [name for name in names if kinds[name] not in "biuf" and not is_numeric(named(name, source))]
+
+
+def _checked(values: pd.Series, levels: list[Any]) -> list[Any]:
+    if values.dtype.kind in "mMc":
+        raise ValueError(f"{values.name!r} has the type {values.dtype}. Turn it into a number, such as days.")
+    if len(levels) < 2:
+        raise CollinearityError(
+            f"{values.name!r} is constant in the rows used, so collinear with the intercept. Leave it out."
+        )
+    if len(levels) > MOST_CATEGORIES:
+        raise ValueError(
+            f"{values.name!r} is read as {len(levels):,} categories and the limit is {MOST_CATEGORIES:,}. "
+            "If it holds numbers, convert it with pd.to_numeric."
+        )
+    if not isinstance(values.dtype, pd.CategoricalDtype):
+        refuse_misread_numbers(values.name, levels)
+        refuse_slips(repr(values.name), levels)
+    return levels
