@@ -1,6 +1,7 @@
 """The short cuts of the numerics, against the long way round."""
 
 import numpy as np
+import pandas as pd
 import pytest
 from hypothesis import given, settings
 from hypothesis import strategies as st
@@ -22,8 +23,9 @@ def test_two_logits_a_row_give_what_all_the_logits_give(n_levels, n_columns, ste
     short, long = model.objective(), objectives.Objective(model.sample, model.likelihood, model.free)
     assert isinstance(short, ProportionalOdds)
     theta = np.append(np.sort(random.normal(size=n_levels - 1)), steepness * random.normal(size=n_columns))
-    assert_allclose(np.hstack(short.evaluate(theta)), np.hstack(long.evaluate(theta)), atol=1e-8)
-    assert_allclose(short.information(theta), long.information(theta), atol=1e-8)
+    with np.errstate(all="ignore"):  # as in the solver
+        assert_allclose(np.hstack(short.evaluate(theta)), np.hstack(long.evaluate(theta)), atol=1e-8)
+        assert_allclose(short.information(theta), long.information(theta), atol=1e-8)
 
 
 @pytest.mark.parametrize("parallel", [True, ["x1"], False])
@@ -31,7 +33,8 @@ def test_blocks_and_the_way_of_multiplying_do_not_change_a_fit(structure, parall
     X = np.random.default_rng(0).normal(size=(6000, 2))
     y = simulate(Cumulative(), X, [-2, -1, 1, 2], [0.5, -0.5], seed=1)
     expected = PolyLogit(y, X, structure, parallel=parallel).fit()
-    for wide in (0, 100):
+    for wide, small in [(0, 0), (100, 0), (0, 10**9)]:
+        monkeypatch.setattr(objectives, "SMALL", small)
         monkeypatch.setattr(objectives, "CACHE", 4000)
         monkeypatch.setattr(objectives, "WIDE", wide)
         fit = PolyLogit(y, X, structure, parallel=parallel).fit()
@@ -60,3 +63,29 @@ def test_a_fit_does_not_need_the_list_of_libraries(monkeypatch):
     monkeypatch.setattr(threads, "ThreadpoolController", hidden)
     monkeypatch.setattr(threads, "_libraries", threads._libraries.__wrapped__)
     assert PolyLogit(np.arange(3000) % 3, np.arange(3000), Baseline()).fit().nobs == 3000
+
+
+@pytest.mark.parametrize("origin", [30, 2000, 1e9])
+@pytest.mark.parametrize("parallel", [True, ["x1"], False])
+def test_where_a_column_has_its_zero_changes_no_slope_or_effect(structure, parallel, origin):
+    X = np.random.default_rng(0).integers(-8, 9, size=(600, 2)) / 4
+    y = simulate(Cumulative(), X, [-1, 1], [0.5, -0.5], seed=1)
+    moved = X + np.array([origin, 0])
+    near, far = (PolyLogit(y, each, structure, parallel=parallel).fit() for each in (X, moved))
+    assert_allclose([far.params[2:], far.bse[2:]], [near.params[2:], near.bse[2:]], rtol=1e-6)
+    assert_allclose(far.marginal_effects(), near.marginal_effects(), rtol=1e-4, atol=1e-6)
+
+
+@pytest.mark.parametrize("gap", [None, np.nan, pd.NA])
+@pytest.mark.parametrize("number, text", [(object, object), ("Int64", "string"), ("Float64", "category")])
+def test_each_kind_of_gap_leaves_out_its_row(gap, number, text):
+    rows = np.arange(60)
+    whole = pd.DataFrame({"y": rows % 3, "x": rows % 7, "g": np.array(list("abcd"))[rows % 4]})
+    gappy = whole.astype({"x": number, "g": text})
+    gappy.loc[0, "x"] = gappy.loc[1, "g"] = gap
+    fit, expected = (
+        PolyLogit.from_formula("y ~ g + x", data, Baseline()).fit() for data in (gappy, whole[2:])
+    )
+    assert_allclose(fit.params, expected.params)
+    assert fit.n_missing == 2
+    assert fit.predict(gappy).iloc[:, 0].isna().tolist() == (rows < 2).tolist()

@@ -60,12 +60,18 @@ def average_marginal_effects(fit: Fitted, alpha: float) -> pd.DataFrame:
     found = dict(_effects(fit))
     table = np.vstack(list(found.values()))
     index = pd.MultiIndex.from_product([list(found), fit.sample.levels], names=["variable", "level"])
-    return wald_table(table[:, 0], fit.covariance.of(table[:, 1:]), index, alpha, "effect")
+    moved, parameters = np.eye(len(fit.theta)), fit.model.layout.index
+    moved[parameters[0], parameters[1:]] = fit.sample.X[0, 1:, None]  # as in `_average`
+    return wald_table(table[:, 0], fit.covariance.of(moved).of(table[:, 1:]), index, alpha, "effect")
 
 
 def _average(fit: Fitted, X: Array, per: Array | float = 1, shift: Array | float = 0) -> Array:
-    """A row for each level: the mean of its probability / `per`, then its derivatives by parameter."""
-    weights = fit.sample.weights / fit.sample.size / per
+    """A row for each level: the mean of its probability / `per`, then its derivatives by parameter.
+
+    The intercepts here are the logits of the first row. With its own intercept, a column that lies far from
+    0, as dates do, would magnify the rounding in a difference of these derivatives.
+    """
+    weights, origin = fit.sample.weights / fit.sample.size / per, np.append(0, fit.sample.X[0, 1:])
     mean, gradient = (
         np.zeros(len(fit.sample.levels)),
         np.zeros((len(fit.sample.levels), *fit.model.layout.index.T.shape)),
@@ -73,7 +79,7 @@ def _average(fit: Fitted, X: Array, per: Array | float = 1, shift: Array | float
     for rows, log_p, scores in log_probabilities(fit, X, fit.sample.index, shift):
         weighted = np.exp(log_p) * weights[rows]
         mean += weighted.sum(axis=1)
-        gradient += (weighted[:, None] * scores) @ X[rows]
+        gradient += (weighted[:, None] * scores) @ (X[rows] - origin)
     return np.column_stack([mean, [fit.model.layout.collect(each.T) for each in gradient]])
 
 
@@ -87,7 +93,7 @@ def _effects(fit: Fitted) -> Iterator[tuple[str, Array]]:
         """The variable is changed before coding, so that its squares and interactions change with it."""
         changed = data.copy(deep=False)
         changed[variable] = values
-        return predictors.matrix(changed)
+        return predictors.matrix(predictors.read(changed))
 
     @cache
     def by_logit() -> Array:
