@@ -9,7 +9,7 @@ import numpy as np
 
 from polylogit.errors import ConvergenceError
 from polylogit.fitting.objective import Objective
-from polylogit.fitting.solver import Solution, maximise
+from polylogit.fitting.solver import Solution, corrected, maximise
 from polylogit.fitting.threads import one_thread
 from polylogit.inputs.labelled import Array
 
@@ -57,7 +57,9 @@ def _furthest(objective: Objective, top: Solution, c: Array, floor: float) -> Ar
                 break
             step[too_far] /= 2
             new_loglik[too_far], new_score[too_far] = _evaluate(objective, (theta + step)[too_far])
-        inverse = _corrected(inverse, step, score - new_score)
+        fall = score - new_score
+        for k in np.flatnonzero(_dot(step, fall) > 0):  # a step may be too short to show any curvature
+            inverse[k] = corrected(inverse[k], step[k], fall[k])
         theta, loglik, score = theta + step, new_loglik, new_score
     raise ConvergenceError("A profile limit could not be found. Use method='wald', or a simpler model.")
 
@@ -78,15 +80,6 @@ def _evaluate(objective: Objective, thetas: Array) -> tuple[Array, Array]:
     for parameters, derivatives in zip(index.T, by_coefficient, strict=True):
         score[:, parameters] += derivatives
     return loglik, score
-
-
-def _corrected(inverse: Array, step: Array, fall: Array) -> Array:
-    """The solver's BFGS update, for each limit. A step too short to show any curvature changes nothing."""
-    curvature, predicted = _dot(step, fall)[:, None], _times(inverse, fall)
-    curvature = np.where(curvature > 0, curvature, np.inf)
-    towards = (1 + _dot(fall, predicted)[:, None] / curvature) / 2 * step - predicted
-    change = (step / curvature)[:, :, None] * towards[:, None]
-    return inverse + change + change.swapaxes(1, 2)
 
 
 def _dot(a: Array, b: Array) -> Array:
