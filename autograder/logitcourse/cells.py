@@ -80,8 +80,12 @@ def give_role(cell: NotebookNode, kind: Role, name: str, points: float = 0) -> N
     cell.id = name
     cell.metadata["nbgrader"] = marks | ({"points": points} if marks["grade"] else {})
     if kind != "setup" and cell.cell_type == "code":
-        # Run All then goes on past an answer that fails, to save the others and to reach the last cell.
-        cell.metadata["tags"] = sorted({*cell.metadata.get("tags", []), "raises-exception"})
+        let_fail(cell)
+
+
+def let_fail(cell: NotebookNode) -> None:
+    """Run All then goes on past an error in this cell, to save the other answers and reach the last cell."""
+    cell.metadata["tags"] = sorted({*cell.metadata.get("tags", []), "raises-exception"})
 
 
 def own_name(position: int) -> str:

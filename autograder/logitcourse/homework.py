@@ -11,16 +11,10 @@ from typing import Any
 from IPython import get_ipython
 from IPython.display import display
 
-from logitcourse.cells import ANY_ID_LINE, ID_NAME
 from logitcourse.checking.forms import Form
 from logitcourse.display import panel
 from logitcourse.draw import Numbers, normal_id
-from logitcourse.recording.session import Session
-
-HOW_TO_TYPE_THE_ID = (
-    'Type it between the quotes in the cell of STUDENT_ID, as in STUDENT_ID = "ab1234". '
-    "Then run that cell and those below it."
-)
+from logitcourse.recording.session import HOW_TO_TYPE_THE_ID, Session
 
 session = Session(lambda bundle: display(bundle, raw=True))
 
@@ -68,33 +62,38 @@ def judge(assignment: str, question: str) -> float:
     return float(marked.score)
 
 
-def _before_cell(info: Any) -> None:
-    session.begin_cell(info.raw_cell or "", getattr(info, "cell_id", None))
+class _Follower:
+    """Tells the session what the kernel runs, and shows its advice on a slip in place of the traceback."""
 
+    def __init__(self, shell: Any) -> None:
+        self._shell = shell
+        self._explained: BaseException | None = None
+        *earlier, running = shell.history_manager.input_hist_raw
+        for source in earlier:  # these ran before this module was imported
+            session.history.begin(source, None, shell.user_ns)
+            session.end_cell(shell.user_ns)
+        session.history.begin(running, None, shell.user_ns)
+        shell.events.register("pre_run_cell", self._before_cell)
+        shell.events.register("post_run_cell", self._after_cell)
+        if not os.environ.get("NBGRADER_EXECUTION"):  # its Validate button looks for errors
+            shell.set_custom_exc((NameError, SyntaxError), lambda _, *error, **__: self._show(*error))
 
-def _after_cell(result: Any) -> None:
-    if result is None or not session.history.executions:
-        return
-    variables, error = get_ipython().user_ns, result.error_before_exec or result.error_in_exec
-    if error:
-        session.history.fail(error, variables)
-    sets_the_id = ANY_ID_LINE.search(result.info.raw_cell or "")
-    typed = str(variables.get(ID_NAME, "")).strip()
-    if isinstance(error, NameError | SyntaxError) and (sets_the_id or ID_NAME in str(error)):
-        session.display(panel("incorrect", "Your student id has not been set", HOW_TO_TYPE_THE_ID))
-    elif isinstance(error, NameError) and error.name:
-        session.explain(error.name, result.info.raw_cell or "")
-    elif sets_the_id and typed:
-        session.retype(typed)
+    def _before_cell(self, info: Any) -> None:
+        session.history.begin(info.raw_cell or "", getattr(info, "cell_id", None), self._shell.user_ns)
 
+    def _show(self, kind: type, error: Exception, traceback: object, *_: object) -> None:
+        if session.explain(error):
+            self._explained = error
+        else:
+            self._shell.showtraceback((kind, error, traceback))
 
-def _follow(shell: Any) -> None:
-    """Keep up with what the kernel runs, beginning with what it ran before this module was imported."""
-    for source in shell.history_manager.input_hist_raw:
-        session.begin_cell(source)
-    shell.events.register("pre_run_cell", _before_cell)
-    shell.events.register("post_run_cell", _after_cell)
+    def _after_cell(self, result: Any) -> None:
+        if result is None:
+            return
+        session.end_cell(self._shell.user_ns, result.error_before_exec or result.error_in_exec)
+        if result.error_in_exec is self._explained and session.drawn_for:
+            result.error_in_exec = None  # so that Run All goes on in any editor, and saves the other answers
 
 
 if get_ipython() and os.environ.get("NBGRADER_EXECUTION") != "autograde":  # there, nothing is saved
-    _follow(get_ipython())
+    _Follower(get_ipython())

@@ -20,6 +20,7 @@ from logitcourse.cells import (
     SOLUTION,
     form_of,
     give_role,
+    let_fail,
     name_of,
     name_of_test,
     question_of,
@@ -76,6 +77,7 @@ def graded_notebook(assignment: Assignment) -> NotebookNode:
         elif role(cell) == "id":
             cell.id = ID_CELL
             cell.metadata.deletable = False
+            let_fail(cell)
             if cell.source == BLANK_ID_LINE:
                 cell.source += instructions.BESIDE_THE_ID
         elif name := cell.metadata.pop("question", None):

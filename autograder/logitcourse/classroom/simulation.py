@@ -66,19 +66,22 @@ class Kernel:
 
     def _run(self, cell: NotebookNode) -> None:
         self._outputs = []
-        self._session.begin_cell(cell.source, cell.get("id"))
+        self._session.history.begin(cell.source, cell.get("id"), self._variables)
         try:
             with contextlib.redirect_stdout(io.StringIO()) as printed:
                 exec(cell.source.lstrip("\n"), self._variables)
         except Exception as error:
-            self._session.history.fail(error, self._variables)
+            self._session.explain(error)
+            self._session.end_cell(self._variables, error)
             lines = traceback.format_exception_only(error)
             failure = {"ename": type(error).__name__, "evalue": str(error), "traceback": lines}
             self._outputs.append({"output_type": "error", **failure})
+        else:
+            self._session.end_cell(self._variables)
         if text := printed.getvalue():
             self._outputs.insert(0, {"output_type": "stream", "name": "stdout", "text": text})
         cell.outputs = nbformat.from_dict(self._outputs)
-        cell.execution_count = len(self._session.history.executions)
+        cell.execution_count = self._session.history.executions
 
     def _display(self, bundle: dict[str, object]) -> None:
         self._outputs.append({"output_type": "display_data", "data": bundle, "metadata": {}})

@@ -1,110 +1,104 @@
 """What a student's kernel has run. It cannot read its own notebook, so this is all that it knows of it."""
 
 import traceback
-from collections.abc import Sequence
+from collections.abc import Mapping
 from dataclasses import dataclass
 from itertools import accumulate
 
-from logitcourse.cells import draws, question_tested_by
+from logitcourse.cells import question_tested_by
+from logitcourse.recording.contents import Contents, changed, contents
+from logitcourse.recording.lineage import Lineage, Origin
 from logitcourse.recording.statements import Statement, split
-from logitcourse.recording.tracing import is_work, trace
 
-MOST_REPLACED = 100
+# These may come of the student's machine, and not of their code.
+OF_THE_MACHINE = (ImportError, OSError, MemoryError, KeyboardInterrupt)
 
 
-@dataclass(eq=False)
-class Execution:
-    """One run of one cell."""
+@dataclass(frozen=True)
+class Run:
+    """One run of one statement."""
 
-    statements: Sequence[Statement]
-    cell_id: str | None  # not every editor says which cell it is
+    cell: str  # its id, or its text where the editor gives none
+    execution: int
     student_id: str  # whose numbers were in force when it ended
+    is_finished: bool
+    error: str  # which it raised itself, and would on any machine
 
 
-@dataclass
-class Origin:
-    """Where a value came from."""
-
-    steps: list[tuple[Execution, Statement]]
-    replaced: list[str]
-
-    @property
-    def work(self) -> list[tuple[Execution, Statement]]:
-        return [
-            (execution, each) for execution, each in self.steps if is_work(each) and not each.is_unfinished
-        ]
-
-    @property
-    def assignments(self) -> list[str]:
-        """The names under which its numbers were drawn."""
-        return sorted({name for _, statement in self.steps for name in draws(statement.text)})
-
-    @property
-    def student_ids(self) -> list[str]:
-        return [execution.student_id for execution, statement in self.steps if draws(statement.text)]
-
-    @property
-    def was_cut_off(self) -> bool:
-        return any(statement.is_unfinished for _, statement in self.steps[-1:])
+Steps = list[Origin[Run]]
 
 
 class History:
     def __init__(self) -> None:
-        self.executions: list[Execution] = []
+        self.lineage = Lineage[Run]({})
+        self.executions = 0
+        self.source = self._cell = ""  # of the latest cell
+        self._followed = 0  # how many of its statements
+        self._variables: Mapping[str, object] = {}
+        self._contents: Contents = {}
+        self._standing: dict[str, set[str]] = {}  # the keys in each cell, as it was last run
 
-    def begin(self, source: str, cell_id: str | None, student_id: str) -> None:
-        self.executions.append(Execution(split(source.lstrip("\n")), cell_id, student_id))
+    def begin(self, source: str, cell_id: str | None, variables: Mapping[str, object]) -> None:
+        self.source, self._cell, self._variables = source.lstrip("\n"), cell_id or source, variables
+        self.executions, self._followed = self.executions + 1, 0
+        self._standing[self._cell] = {each.key for each in split(self.source)}
 
-    def fail(self, error: BaseException, variables: object) -> None:
-        """The latest cell, whose global variables these are, ended in this error."""
+    def reach_test(self, question: str, student_id: str) -> None:
+        """Cells may have been merged, so that the answer is in this one, and more is still to come."""
+        tested = [question_tested_by(each.text) for each in split(self.source)]
+        if question in tested[self._followed :]:
+            end = tested.index(question, self._followed)
+            self._follow([Run(self._cell, self.executions, student_id, True, "")] * end)
+
+    def end(self, error: BaseException | None, student_id: str) -> None:
+        statements = split(self.source)
+        failed = len(statements) if error is None else self._position_of(error, statements)
+        finished = 0 if isinstance(error, SyntaxError) else failed
+        said = "" if isinstance(error, OF_THE_MACHINE) else f"{type(error).__name__}: {error}"
+        self._follow(
+            [
+                Run(self._cell, self.executions, student_id, k < finished, said if k == failed else "")
+                for k in range(len(statements))
+            ]
+        )
+
+    def steps(self, name: str) -> Steps:
+        """What gave the variable its value, oldest first."""
+        origin = self.lineage.origins.get(name)
+        return origin.steps() if origin else []
+
+    def has_edited(self, steps: Steps) -> bool:
+        """Whether they hold code that has since been taken out of its cell."""
+        work = (step for step in steps if not step.statement.imports)
+        return any(step.statement.key not in self._standing[step.run.cell] for step in work)
+
+    def _follow(self, runs: list[Run]) -> None:
+        """Take the cell's statements as far as `runs` goes. It is not known which of them changed what."""
+        taken = list(zip(split(self.source), runs, strict=False))[self._followed :]
+        self._followed = len(runs)
+        work = [each for each, _ in taken if not (each.imports or question_tested_by(each.text))]
+        before, self._contents = self._contents, contents(self._variables) if work else self._contents
+        made = {name for each in work for name in each.sets}
+        differs = changed(before, self._contents)
+        # A call that looks harmless, such as a draw from a generator, can change a value too.
+        is_unexplained = bool(differs - made) and not any(map(self.lineage.may_alter, work))
+        altered = differs | (made & self._contents.keys())
+        for statement, run in taken:
+            may_have = self.lineage.may_alter(statement) or (is_unexplained and statement in work)
+            self.lineage.follow(statement, run, altered if may_have else None)
+
+    def _position_of(self, error: BaseException, statements: tuple[Statement, ...]) -> int:
         frames = traceback.walk_tb(error.__traceback__)
-        line = next((line for frame, line in frames if frame.f_globals is variables), 1)
-        statements = self.executions[-1].statements
-        ends = accumulate(each.text.count("\n") + 1 for each in statements)
-        self.executions[-1].statements = [
-            each if end < line else each.unfinished() for each, end in zip(statements, ends, strict=True)
-        ]
+        lines = (line for frame, line in frames if frame.f_globals is self._variables)
+        line = next(lines, None) or getattr(error, "lineno", None) or 1
+        return sum(end < line for end in accumulate(each.text.count("\n") + 1 for each in statements))
 
-    def origin(self, question: str) -> Origin:
-        """Of the variable `question`, as its test cell finds it."""
-        steps = [(execution, each) for execution in self.executions for each in execution.statements]
-        for k, (execution, statement) in enumerate(steps):
-            if execution is self.executions[-1] and question_tested_by(statement.text) == question:
-                steps = steps[:k]  # cells were merged, and the rest of this one is still to come
-                break
-        positions = trace(question, [statement for _, statement in steps])
-        used = [steps[k] for k in positions]
-        names = {name for _, statement in used for name in statement.binds}
-        finished = [k for k in positions if not steps[k][1].is_unfinished]
-        keys = {steps[k][1].key for k in finished}
-        before = [statement for _, statement in steps[: max(finished, default=0)]]
-        replaced = [each.key for each in reversed(before) if each.binds & names and each.key not in keys]
-        return Origin(used, list(dict.fromkeys(replaced))[:MOST_REPLACED])
 
-    def used(self, origin: Origin) -> list[list[str]]:
-        """The statements' keys by cell. One that ran more than once counts where it last ran.
-
-        A change in place outlives its line. It counts with the last cell, which the grader must find whole.
-        """
-        latest = {statement.key: execution for execution, statement in origin.work}
-        latest |= {each.key: origin.work[-1][0] for each in self._removed(origin) if each.changes}
-        cells = {execution: list[str]() for execution, _ in origin.work}
-        for key, execution in latest.items():
-            cells[execution].append(key)
-        return [keys for keys in cells.values() if keys]
-
-    def has_edited(self, origin: Origin) -> bool:
-        """Whether the value owes something to code that has since been taken out of its cell."""
-        return bool(self._removed(origin))
-
-    def _removed(self, origin: Origin) -> list[Statement]:
-        """A cell may be used again to build on what it had made. Only what it changed is then missed."""
-        latest = {execution.cell_id: execution for execution in self.executions if execution.cell_id}
-        standing = {each.key for execution in latest.values() for each in execution.statements}
-        sources = {execution for execution, _ in origin.steps}
-        return [
-            statement
-            for execution, statement in origin.work
-            if execution.cell_id and statement.key not in standing
-            if statement.changes or latest[execution.cell_id] not in sources
-        ]
+def is_repeated(steps: Steps) -> bool:
+    """Whether a line was run again on what it had made, as `total += 1` is when its cell is run twice."""
+    first = {(step.run.cell, step.statement.key): step for step in reversed(steps)}
+    last = {(step.run.cell, step.statement.key): step for step in steps}
+    return any(
+        first[line].run.execution != step.run.execution and first[line] in step.steps()
+        for line, step in last.items()
+    )

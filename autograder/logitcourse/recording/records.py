@@ -15,6 +15,8 @@ PREFIX = "saved-for-the-grader:"
 MOST_BYTES = 500_000  # of a record, packed or unpacked
 WORD = re.compile(rf"{PREFIX}([A-Za-z0-9+/=]{{1,{MOST_BYTES}}})")
 
+Effects = dict[str, list[str]]  # by a statement's digest, the variables that it was seen to alter
+
 
 @dataclass(frozen=True)
 class Record:
@@ -22,8 +24,11 @@ class Record:
     answer: Plain
     assignment: str  # the name, with its edition, that its numbers were drawn under; empty if it used none
     student_id: str  # whose numbers the answer was worked on
-    used: list[list[str]]  # the keys of the statements that gave the answer, grouped by cell, oldest first
-    replaced: list[str]  # the keys of those that had set the same names before, to no effect on the answer
+    lineage: str  # the digest of the answer's origin; empty if an error left an earlier value in it
+    used: list[str]  # the keys of the statements that gave the answer
+    effects: Effects  # of all that the kernel had run
+    error: str = ""  # which left the question with no answer
+    error_in: str = ""  # the key of the statement that raised it
 
     def packed(self) -> str:
         text = json.dumps(asdict(self), separators=(",", ":"))
@@ -40,10 +45,11 @@ def unpack(word: str) -> Record | None:
     """None if it is damaged. Anyone could have written the word, so nothing in it is taken on trust."""
     try:
         record = Record(**untrusted(zlib.decompressobj().decompress(base64.b64decode(word), MOST_BYTES)))
-        keys = [*(key for cell in record.used for key in cell), *record.replaced]
-    except (ValueError, TypeError, RecursionError, zlib.error):
+        altered = [name for names in record.effects.values() for name in names]
+        code = [record.lineage, record.error, record.error_in, *record.used, *altered]
+    except (ValueError, TypeError, AttributeError, RecursionError, zlib.error):
         return None
-    texts = [record.question, record.assignment, record.student_id, *keys]
+    texts = [record.question, record.assignment, record.student_id, *code]
     return record if all(isinstance(text, str) for text in texts) and is_plain(record.answer) else None
 
 

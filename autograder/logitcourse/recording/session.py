@@ -4,23 +4,30 @@ from collections import defaultdict
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 
-from logitcourse.cells import is_practice, question_tested_by
+from logitcourse.cells import ANY_ID_LINE, ID_NAME, draws, is_practice, question_tested_by
 from logitcourse.checking.forms import Form, WrongForm, query, read
 from logitcourse.checking.plain import Plain, is_blank, parts_of, show, to_plain
 from logitcourse.display import advice_on_a_letter, panel
 from logitcourse.draw import normal_id
-from logitcourse.recording.history import History, Origin
+from logitcourse.recording.history import History, Steps, is_repeated
 from logitcourse.recording.records import Record
+from logitcourse.recording.statements import split
+from logitcourse.recording.typed_id import id_in
 
 Bundle = dict[str, object]
 RUN_ALL = "Restart the kernel and run all cells"
+HOW_TO_TYPE_THE_ID = (
+    'Type it between the quotes in the cell of STUDENT_ID, as in STUDENT_ID = "ab1234". '
+    "Then run that cell and those below it."
+)
+ERROR_CHARACTERS = 500
 
 
 @dataclass
 class Recorded:
     value: Plain
     student_id: str
-    origin: Origin
+    steps: Steps
     complaint: str
 
 
@@ -32,8 +39,23 @@ class Session:
         self.drawn_for = ""  # it lags behind the id until the set-up is run again
         self.recorded: dict[str, Recorded] = {}
 
-    def begin_cell(self, source: str, cell_id: str | None = None) -> None:
-        self.history.begin(source, cell_id, self.drawn_for)
+    def end_cell(self, variables: dict[str, object], error: BaseException | None = None) -> None:
+        if ANY_ID_LINE.search(self.history.source):
+            self._retype(variables)
+        self.history.end(error, self.drawn_for)
+
+    def _retype(self, variables: dict[str, object]) -> None:
+        """Where Python cannot read the id, or takes 2021-17 for a sum, it is read as the grader reads it."""
+        typed = id_in(self.history.source)
+        is_a_variable = typed.partition(".")[0] in variables
+        if typed and not is_a_variable and normal_id(typed) != normal_id(variables.get(ID_NAME)):
+            variables[ID_NAME] = typed
+            advice = f'It should stand between plain quotes: `{ID_NAME} = "{typed}"`.'
+            self.display(panel("note", f"Your id was read as {typed}", advice))
+        if normal_id(variables.get(ID_NAME)):
+            self.student_id = str(variables[ID_NAME]).strip()
+            if self._is_another(self.drawn_for):
+                self._announce_change()
 
     def draw(self, assignment: str, student_id: str) -> None:
         self.student_id = student_id
@@ -49,14 +71,6 @@ class Session:
             advice = "Check that this is your id. If you change it, all your numbers change."
             self.display(panel("note", f"These are the numbers of student {student_id}", advice))
         self.assignment, self.drawn_for = assignment, student_id
-        for execution in self.history.executions[-1:]:
-            execution.student_id = student_id
-
-    def retype(self, student_id: str) -> None:
-        """The cell of the id has been run again."""
-        self.student_id = student_id
-        if self._is_another(self.drawn_for):
-            self._announce_change()
 
     def _announce_change(self) -> None:
         title = f"Your id has changed from {self.drawn_for} to {self.student_id}, and so have your numbers"
@@ -65,19 +79,21 @@ class Session:
 
     def record(self, question: str, answer: object, form: Form) -> str:
         """Save an answer in the cell's output. Gives what is wrong with its form, if anything."""
-        plain, origin = to_plain(answer), self.history.origin(question)
-        worked_on = self._worked_on(question, plain, origin)
-        drawn_under, used = " and ".join(origin.assignments), self.history.used(origin)
-        record = Record(question, plain, drawn_under, worked_on, used, origin.replaced)
+        self.history.reach_test(question, self.drawn_for)
+        plain = to_plain(answer)
+        record = self._record_of(question, plain)
         try:
             word = record.packed()
         except ValueError:
             record = replace(record, answer={"other": "something too large to save"})
             word = record.packed()
-        recorded = Recorded(plain, worked_on, origin, _complaint(record.answer, form))
+        steps = self.history.steps(question)
+        recorded = Recorded(plain, record.student_id, steps, _complaint(record.answer, form))
         self.recorded[question] = recorded
 
-        if is_blank(plain):
+        if is_blank(plain) and self._has_failed(question):
+            note = _has_no_answer(question)
+        elif is_blank(plain):
             note = panel("unattempted", "Not attempted", recorded.complaint)
         elif outdated := self._outdated(recorded):
             note = panel("incorrect", "This answer is out of date", f"It {outdated}")
@@ -88,24 +104,30 @@ class Session:
                 self.display(panel("incorrect", "Check the form of this answer", doubt))
             caveat = "This confirms the form of your answer. It does not confirm that the value is right."
             note = panel("note", "Recorded", f"{show(plain)}\n{caveat}")
-        # Some editors keep only one of the two. In the one that is shown, the word is out of sight.
-        plain_text, html = f"{note['text/plain']}\n{word}", f'{note["text/html"]}<i data-record="{word}"></i>'
-        self.display({"text/plain": plain_text, "text/html": html})
+        self._save(note, word)
         return recorded.complaint
 
-    def explain(self, name: str, source: str) -> None:
-        """The cell with this source has stopped at a name that Python does not know."""
-        if question_tested_by(source) == name:
-            failed = self._has_failed(name)
-            advice = "Its code stopped with an error. Put that right" if failed else "Run its cell above"
-            self.display(
-                panel("incorrect", f"{name} is not recorded", f"{advice}, then run this cell again.")
-            )
+    def explain(self, error: BaseException) -> bool:
+        """If the cell that is running has stopped at a slip that we know, say so. False if it has not."""
+        source, name = self.history.source, getattr(error, "name", None) or ""
+        if name == ID_NAME or (ANY_ID_LINE.search(source) and len(split(source)) == 1):
+            if not id_in(source):  # or else the end of the cell says how it was read
+                self.display(panel("incorrect", "Your student id has not been set", HOW_TO_TYPE_THE_ID))
+        elif not (isinstance(error, NameError) and name):
+            return False
+        elif question_tested_by(source) == name and self._has_failed(name):
+            self._save(_has_no_answer(name), self._record_of(name, None).packed())
+        elif question_tested_by(source) == name:
+            advice = "Run its cell above, then run this cell again."
+            self.display(panel("incorrect", f"{name} is not recorded", advice))
         elif advice := advice_on_a_letter(name, source):
             self.display(panel("incorrect", f"Python does not know the name {name}", advice))
         elif not self.drawn_for:
             advice = "Check that your id is in its cell, and run all cells. What you have typed is not lost."
             self.display(panel("incorrect", "The set-up has not run since the kernel started", advice))
+        else:
+            return False
+        return True
 
     def report(self, questions: list[str], variables: Mapping[str, object]) -> None:
         """Say whether the notebook is ready to hand in."""
@@ -123,16 +145,39 @@ class Session:
             lines.append(f"Not run since the kernel started, and so not checked: {', '.join(unrun)}.")
         if not lines:
             advice = (
-                f"Every computed answer is recorded, on the numbers of student {self.student_id}. "
+                f"When this cell ran, every computed answer was recorded, for student {self.student_id}. "
                 "Save the notebook with its outputs, and hand in that file.\n"
-                "This cell cannot see written answers, so check any yourself. "
-                "Nor can it see an edit that has not been run, so after any edit, run all cells again."
+                "It cannot see an edit that was not run, or one made since. After any edit: "
+                f"{RUN_ALL}. Nor can it see written answers, so check any yourself."
             )
-            self.display(panel("correct", "Ready to hand in", advice))
+            self.display(panel("correct", "Ready to hand in, if every edit was run before this cell", advice))
             return
         title = f"Not ready to hand in: {count} of {len(questions)} answers need a look"
         advice = f"You may hand in with answers left blank. When you have finished: {RUN_ALL}, then save."
-        self.display(panel("incorrect", title, "\n".join([*lines, advice])))
+        # Some editors stop at an error, so that the locked cell under it is never run.
+        failures = [self._record_of(name, None).packed() for name in questions if self._has_failed(name)]
+        self._save(panel("incorrect", title, "\n".join([*lines, advice])), " ".join(failures))
+
+    def _record_of(self, question: str, answer: Plain) -> Record:
+        steps = self.history.steps(question)
+        record = Record(
+            question,
+            answer,
+            assignment=" and ".join(sorted({name for step in steps for name in draws(step.statement.text)})),
+            student_id=self._worked_on(question, answer, steps),
+            lineage=steps[-1].digest if steps else "",
+            used=sorted({step.statement.key for step in steps if not step.statement.imports}),
+            effects=self.history.lineage.effects,
+        )
+        cause = next((step for step in steps if not step.run.is_finished), None)
+        if cause and cause.run.error and self._has_failed(question):
+            return replace(record, error=cause.run.error[:ERROR_CHARACTERS], error_in=cause.statement.key)
+        return replace(record, lineage="") if cause else record
+
+    def _save(self, note: Bundle, words: str) -> None:
+        """Some editors keep only one of the two forms. In the one that is shown, records are out of sight."""
+        html = f'{note["text/html"]}<i data-record="{words}"></i>'
+        self.display({"text/plain": f"{note['text/plain']}\n{words}".rstrip(), "text/html": html})
 
     def _trouble(self, question: str, now: Plain) -> str:
         recorded = self.recorded.get(question)
@@ -153,7 +198,7 @@ class Session:
         return recorded.complaint and f"is unreadable. {recorded.complaint}"
 
     def _has_failed(self, question: str) -> bool:
-        return self.history.origin(question).was_cut_off
+        return any(not step.run.is_finished for step in self.history.steps(question)[-1:])
 
     def _outdated(self, recorded: Recorded) -> str:
         if self._is_another(old := recorded.student_id):
@@ -161,15 +206,19 @@ class Session:
                 f"was worked out for the id {old}, and yours is now {self.student_id}. "
                 f"{RUN_ALL}, and redo any number that you copied by hand."
             )
-        if recorded.origin.was_cut_off:
-            return "is an earlier value: your latest code for it stopped with an error. Put that right."
-        if self.history.has_edited(recorded.origin):
+        if not all(step.run.is_finished for step in recorded.steps):
+            return (
+                "rests on an earlier value: your latest code for that stopped with an error. Put that right."
+            )
+        if self.history.has_edited(recorded.steps):
             return f"comes from code that you have since changed. {RUN_ALL}."
+        if is_repeated(recorded.steps):
+            return f"comes from a line that was run more than once, on its own result. {RUN_ALL}."
         return ""
 
-    def _worked_on(self, question: str, answer: Plain, origin: Origin) -> str:
+    def _worked_on(self, question: str, answer: Plain, steps: Steps) -> str:
         """The id whose numbers gave this answer."""
-        ids = origin.student_ids
+        ids = [step.run.student_id for step in steps if draws(step.statement.text)]
         earlier = self.recorded.get(question)
         if not ids and earlier and earlier.value == answer and _holds_numbers(answer):
             ids = [earlier.student_id]  # it was copied from the screen, and has not been redone
@@ -177,6 +226,11 @@ class Session:
 
     def _is_another(self, student_id: str) -> bool:
         return bool(student_id) and normal_id(student_id) != normal_id(self.student_id)
+
+
+def _has_no_answer(question: str) -> Bundle:
+    advice = "Its code stopped with an error. Put that right, then run this cell again."
+    return panel("incorrect", f"{question} is not recorded", advice)
 
 
 def _complaint(answer: Plain, form: Form) -> str:

@@ -1,11 +1,11 @@
 """Split a cell into its statements, and find the names that each one reads and binds. Nothing is run."""
 
 import ast
-import contextlib
 import re
 import textwrap
 import warnings
-from dataclasses import dataclass, replace
+from collections.abc import Sequence
+from dataclasses import dataclass
 from functools import lru_cache
 
 from logitcourse.digests import digest
@@ -16,9 +16,10 @@ warnings.filterwarnings("ignore", module=FILENAME)  # remarks on a student's cod
 MOST_BROKEN = 30  # after this many lines that are not Python, the rest of a cell stays in one piece
 WRAPPER = re.compile(r"\A\s*%%(time|capture)\b.*|^%time +", re.MULTILINE)  # magics that just run their code
 STARTS_A_STATEMENT = re.compile(r"(?!(else|elif|except|finally)\b)[^\s)\]}#]")
-ASSIGNMENT = re.compile(r"^(?:def )?(\w+) *(?:=(?!=)|\(.*:$)", re.MULTILINE)
-IN_PLACE = {"append", "extend", "insert", "pop", "remove", "clear", "sort", "reverse", "update", "fill"}
-
+ASSIGNMENT = re.compile(r"^(?:def +|(?=\w+ *=(?!=)))(\w+)", re.MULTILINE)
+# Calls that change a value where it stands. numpy has functions that do not, under the first one's names.
+IN_PLACE_METHOD = re.compile(r"append|extend|insert|remove|discard|clear|sort|reverse|update|fill|resize")
+IN_PLACE_CALL = re.compile(r"pop|popitem|setdefault|setattr|next|shuffle|put|putmask|copyto|fill_diagonal")
 
 Names = frozenset[str]
 
@@ -29,27 +30,24 @@ class Statement:
 
     text: str
     key: str = ""  # the same for the same code, in any layout and under any version of Python
-    binds: Names = frozenset()  # the names that it sets, or whose values it changes
+    sets: Names = frozenset()
+    changes: Names = frozenset()  # the names whose values it changes in place, as `a[0] = 1` does
     reads: Names = frozenset()
     calls_for: Names = frozenset()  # the names that its functions will read when they are called
+    imports: tuple[tuple[str, str], ...] = ()  # each name, and what is imported under it
+    alters: bool = False  # it, or a function in it, changes some value in place or sets a global
     is_python: bool = False
-    is_import: bool = False
-    is_unfinished: bool = False
+    is_function: bool = False
     is_stub: bool = False  # such as `name = ...` or `name = {"part": ...}`
+
+    @property
+    def binds(self) -> Names:
+        return self.sets | self.changes
 
     @property
     def assigns(self) -> Names:
         """The names given a value that owes nothing to their old one."""
-        return frozenset() if self.is_stub else self.binds - self.reads
-
-    @property
-    def changes(self) -> Names:
-        """The names whose new value is made from their old one."""
-        return self.binds & self.reads
-
-    def unfinished(self) -> "Statement":
-        """This statement when an error cuts it off, which leaves its names' old values in place."""
-        return replace(self, is_unfinished=True, reads=self.reads | self.binds)
+        return frozenset() if self.is_stub else self.sets - self.reads
 
 
 @lru_cache(maxsize=256)  # a class's notebooks have most of their cells in common
@@ -100,29 +98,40 @@ def _statements(lines: list[str]) -> list[Statement]:
 
 def _not_python(text: str) -> Statement:
     """An assignment with a slip in it is still an attempt to set its name."""
-    return Statement(text, _digest(text.split()), frozenset(ASSIGNMENT.findall(text)))
+    return Statement(text, short_digest(text.split()), frozenset(ASSIGNMENT.findall(text)))
 
 
 def _describe(text: str, nodes: list[ast.stmt]) -> Statement:
     scope = _Scope(*nodes)
-    is_stub = False
+    is_stub = is_function = False
+    imports = {}
     match nodes:
+        case [ast.FunctionDef() | ast.AsyncFunctionDef() | ast.ClassDef() | ast.Assign(_, ast.Lambda())]:
+            is_function = True
         case [ast.Assign([ast.Name()], value)]:
             parts = value.values if isinstance(value, ast.Dict) else [value]
             is_stub = {getattr(part, "value", None) for part in parts} == {...}
+        case [ast.Import(aliases)]:
+            imports = {_name_of(each): each.name if each.asname else _name_of(each) for each in aliases}
+        case [ast.ImportFrom(module, aliases)]:
+            imports = {_name_of(each): f"{module}.{each.name}" for each in aliases}
+    changed = [what for node in nodes for part in ast.walk(node) if (what := _changed_by(part))]
     return Statement(
         text,
-        key=_digest(_outline(nodes)) if nodes else "",
-        binds=frozenset(scope.bound | scope.changed),
+        key=short_digest(_outline(nodes)) if nodes else "",
+        sets=frozenset(scope.bound),
+        changes=frozenset(() if is_function else set(map(_variable_of, changed)) & scope.read),
         reads=frozenset(scope.read),
         calls_for=frozenset(scope.read_later),
+        imports=tuple(imports.items()),
+        alters=bool(changed),
         is_python=bool(nodes),
-        is_import=len(nodes) == 1 and isinstance(nodes[0], ast.Import | ast.ImportFrom),
+        is_function=is_function,
         is_stub=is_stub,
     )
 
 
-def _digest(parts: object) -> str:
+def short_digest(parts: object) -> str:
     return digest(parts)[:10]  # short, as every saved answer carries many
 
 
@@ -133,6 +142,8 @@ def _outline(node: object) -> object:
             return hex(value) if type(value) is int else ascii(value)  # a long number has no decimal text
         case ast.Expr(ast.Constant(str())):
             return None
+        case ast.Call(ast.Attribute(attr="Draw") | ast.Name("Draw")):
+            return "Draw"  # the edition and the id are compared by value
         case ast.AST():
             fields = {name: _outline(value) for name, value in ast.iter_fields(node)}
             return [type(node).__name__, {name: value for name, value in fields.items() if value}]
@@ -146,7 +157,6 @@ class _Scope(ast.NodeVisitor):
 
     def __init__(self, *nodes: ast.AST) -> None:
         self.bound: set[str] = set()
-        self.changed: set[str] = set()
         self.read: set[str] = set()  # before they are bound
         self.read_later: set[str] = set()
         self._visit(*nodes)
@@ -159,10 +169,12 @@ class _Scope(ast.NodeVisitor):
         match node:
             case ast.Name(name, ast.Store()) | ast.arg(name):
                 self.bound.add(name)
+            case ast.Name(name, ast.Del()):
+                self._visit(ast.Name(name, ast.Load()), ast.Name(name, ast.Store()))
             case ast.Name(name):
                 self.read |= {name} - self.bound
-            case ast.alias(name, nickname):
-                self.bound.add(nickname or name.partition(".")[0])
+            case ast.alias():
+                self.bound.add(_name_of(node))
             case ast.Assign(targets, value):
                 self._visit(value, *targets)
             case ast.AugAssign(ast.Name(name) as target, _, value):
@@ -170,6 +182,12 @@ class _Scope(ast.NodeVisitor):
             case ast.For(target, over) | ast.comprehension(target, over):
                 self._visit(over, target)
                 self._visit(*(each for each in ast.iter_child_nodes(node) if each not in (target, over)))
+            case ast.If(test, body, otherwise):
+                self._visit(test)
+                self._visit_either(body, otherwise)
+            case ast.Try(body, handlers, otherwise, finish):
+                self._visit_either([*body, *otherwise], handlers)
+                self._visit(*finish)
             case ast.ListComp() | ast.SetComp() | ast.DictComp() | ast.GeneratorExp():
                 results = [each for each in ast.iter_child_nodes(node) if each not in node.generators]
                 self.read |= _Scope(*node.generators, *results).read - self.bound
@@ -179,27 +197,37 @@ class _Scope(ast.NodeVisitor):
                 self.bound |= set() if isinstance(node, ast.Lambda) else {node.name}
             case _:
                 self._visit(*ast.iter_child_nodes(node))
-                self.changed |= _changed_by(node)
+
+    def _visit_either(self, one: Sequence[ast.AST], other: Sequence[ast.AST]) -> None:
+        """A name that only one branch sets may keep its old value, and so is read."""
+        before = set(self.bound)
+        self._visit(*one)
+        by_one, self.bound = self.bound, before
+        self._visit(*other)
+        self.read |= by_one ^ self.bound
+        self.bound |= by_one
 
 
-def _changed_by(node: ast.AST) -> set[str]:
-    """The variable that `a[0] = 1`, `a.append(1)` or `a.dropna(inplace=True)` changes where it stands."""
+def _name_of(imported: ast.alias) -> str:
+    return imported.asname or imported.name.partition(".")[0]
+
+
+def _changed_by(node: ast.AST) -> ast.AST | None:
+    """What `a[0] = 1`, `a += 1`, `a.append(1)` or `a.dropna(inplace=True)` changes where it stands."""
     match node:
-        case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store()):
-            pass
-        case ast.Expr(ast.Call(ast.Attribute(attr=method) as called, keywords=keywords)):
-            if method not in IN_PLACE and all(keyword.arg != "inplace" for keyword in keywords):
-                return set()
-            node = called
-        case _:
-            return set()
-    while isinstance(node, ast.Subscript | ast.Attribute):
-        node = node.value
-    return {node.id} if isinstance(node, ast.Name) else set()
-
-
-def literal(text: str) -> object:
-    """The value of `text` if it is a Python literal, or else None."""
-    with contextlib.suppress(SyntaxError, ValueError, TypeError, RecursionError, MemoryError):
-        return ast.literal_eval(ast.parse(text.strip(), FILENAME, "eval"))
+        case ast.Subscript(ctx=ast.Store() | ast.Del()) | ast.Attribute(ctx=ast.Store()) | ast.Global():
+            return node
+        case ast.AugAssign(target):
+            return target
+        case ast.Call(ast.Attribute(attr=name) | ast.Name(name) as called, arguments, keywords):
+            is_method = isinstance(called, ast.Attribute) and _variable_of(called) not in ("np", "numpy")
+            is_told_to = any(keyword.arg in ("inplace", "out") for keyword in keywords)
+            if is_told_to or IN_PLACE_CALL.fullmatch(name) or (is_method and IN_PLACE_METHOD.fullmatch(name)):
+                return called if is_method or not arguments else arguments[0]
     return None
+
+
+def _variable_of(value: ast.AST) -> str:
+    while isinstance(value, ast.Subscript | ast.Attribute):
+        value = value.value
+    return value.id if isinstance(value, ast.Name) else ""

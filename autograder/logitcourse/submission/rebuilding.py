@@ -89,7 +89,7 @@ class Template:
             for k, pieces in enumerate(self.pieces)
             for piece in pieces
             if uses[piece.key] == 1
-            if (self.roles[k] == "setup" and piece.binds and not piece.is_import)
+            if (self.roles[k] == "setup" and piece.binds and not piece.imports)
             or (self.roles[k] == "prose" and len(piece.key) >= SHORTEST_LANDMARK)
         }
         self.copies: dict[str, list[int]] = {}  # the cells that have this very text
@@ -234,7 +234,7 @@ class Template:
         if any(piece.key in self.keys[k] for k in within):
             return True
         given = {name for k in within for ours in self.pieces[k] for name in ours.binds}
-        if changed := sorted(piece.assigns & given) if not piece.is_import else []:
+        if changed := sorted(piece.assigns & given) if not piece.imports else []:
             repairs.append(f"The set-up of {', '.join(changed)} differs from the handout's, which was used.")
         return bool(changed)
 

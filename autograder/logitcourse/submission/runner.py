@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Mapping
+from dataclasses import replace
 from pathlib import Path
 from typing import NamedTuple
 
@@ -10,8 +11,8 @@ from nbformat import NotebookNode, from_dict
 from logitcourse.cells import form_of, name_of, name_of_test, question_of, role
 from logitcourse.checking.forms import Form, WrongForm, read
 from logitcourse.checking.plain import Plain, is_blank, show
+from logitcourse.recording.lineage import Lineage
 from logitcourse.recording.statements import Statement, split
-from logitcourse.recording.tracing import trace
 from logitcourse.sandbox.kernels import Kernels
 from logitcourse.sandbox.limits import Limits
 from logitcourse.sandbox.steps import Step
@@ -29,7 +30,7 @@ data = pd.DataFrame({"x": np.random.default_rng(0).random(3000), "g": ["a", "b"]
 display(data.describe(), data["x"])
 polylogit.PolyLogit.from_formula("y ~ x + g", data, polylogit.Cumulative()).fit().summary()
 """
-# These happen on every machine. Any other error may come from a package, a version or a path of ours.
+# These happen on every machine. Any other error may come from a package, version, path or limit of ours.
 THEIR_OWN = re.compile(r"(Syntax|Indentation|Tab|Name|ZeroDivision|Recursion|NotImplemented)Error|SystemExit")
 BLANK, UNREADABLE, READABLE = range(3)
 
@@ -73,7 +74,7 @@ class Runner:
         self._forms = {name: form_of(released.cells[k + 1]) for name, k in template.questions.items()}
         self._limits = limits
         setups = [pieces for k, pieces in enumerate(template.pieces) if template.roles[k] == "setup"]
-        imports = [piece.text for pieces in setups for piece in pieces if piece.is_import]
+        imports = [piece.text for pieces in setups for piece in pieces if piece.imports]
         self._kernels = Kernels([*imports, WARM_UP], hidden or [], confined, limits, files or {})
 
     def close(self) -> None:
@@ -125,7 +126,7 @@ def _plan(notebook: NotebookNode, questions: list[str]) -> list[Planned]:
         statements = split(cell.source) if role(cell) != "test" else ()
         if role(cell) in ("id", "setup"):
             binds = frozenset(name for each in statements for name in each.binds)
-            planned.append(Planned(Step("setup", cell.source), k, Statement("", binds=binds)))
+            planned.append(Planned(Step("setup", cell.source), k, Statement("", sets=binds)))
             statements = ()
         for statement in statements:
             if not (statement.is_stub and statement.binds <= answered):  # left behind below the real answer
@@ -158,17 +159,29 @@ def _outcome(notebook: NotebookNode, done: Done, name: str, form: Form) -> Outco
         for k, (planned, report) in enumerate(done)
         if planned.step[:2] == ("value", name)
     )
-    # A statement that failed leaves the old values of its names in place, so those are traced too.
-    statements = [each.statement.unfinished() if report.error else each.statement for each, report in done]
-    sources = set(trace(name, statements[:end]))
+    sources = _sources(name, done[:end])
+
+    def may_have_set_it(each: Planned) -> bool:
+        runs_a_file = each.cell <= test and "%run" in each.step.text
+        return own_cell <= each.cell <= test or name in each.step.text or runs_a_file
+
     errors = [
         (each, report)
         for k, (each, report) in enumerate(done)
         if report.error and (each.step.kind not in ("value", "end") or each.step.text == name)
-        if k in sources or (quality == BLANK and (own_cell <= each.cell <= test or name in each.step.text))
+        if k in sources or (quality == BLANK and may_have_set_it(each))
     ]
     errors.sort(key=lambda error: (not own_cell <= error[0].cell <= test, not error[1].stopped))
     return Outcome(quality, answer, errors)
+
+
+def _sources(name: str, done: Done) -> set[int]:
+    """The positions of the steps that the variable owes its value to."""
+    lineage = Lineage[int]({})
+    for k, (planned, report) in enumerate(done):
+        each = planned.statement  # one that failed leaves the old values of its names in place
+        lineage.follow(replace(each, reads=each.reads | each.sets) if report.error else each, k)
+    return {step.run for step in lineage.origins[name].steps()} if name in lineage.origins else set()
 
 
 def _quality(answer: Plain, form: Form) -> int:
@@ -182,16 +195,20 @@ def _quality(answer: Plain, form: Form) -> int:
 def _enter(found: Findings, name: str, outcome: Outcome) -> None:
     if found.pending.pop(name) == EDITED:
         found.repairs.append(f"{name} was graded on its code, which was edited after its answer was saved.")
-    if outcome.quality == BLANK and outcome.errors:
-        found.failures[name] = outcome.errors[0][1].error
-    else:
+    if outcome.quality != BLANK or not outcome.errors:
         found.answers[name] = outcome.answer
+    elif name in found.rivals:
+        found.answers[name] = found.rivals[name]
+        found.doubts.append(f"{name} was graded as saved, but its code fails: {outcome.errors[0][1].error}")
+        return
+    else:
+        found.failures[name] = outcome.errors[0][1].error
     for planned, report in outcome.errors:
         kind = report.error.partition(":")[0]
         saw_it = any(
             o.get("text", "").startswith(f"{kind}:") for o in found.notebook.cells[planned.cell].outputs
         )
-        if not (report.stopped or saw_it or THEIR_OWN.fullmatch(kind)):
+        if not (saw_it or THEIR_OWN.fullmatch(kind)):
             doubt = f"The code for {name} failed here, but may have worked for the student: {report.error}"
             found.doubts.append(f"{doubt.rstrip('.')}.")
             return

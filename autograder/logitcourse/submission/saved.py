@@ -2,22 +2,23 @@
 
 import re
 from collections import defaultdict
-from dataclasses import dataclass
+from functools import cached_property
 
 from nbformat import NotebookNode
 
-from logitcourse.cells import WRITTEN_STUB, name_of, name_of_test, named, role
+from logitcourse.cells import WRITTEN_STUB, name_of, name_of_test, named, question_of, role
 from logitcourse.checking.plain import is_blank, show
 from logitcourse.draw import normal_id
-from logitcourse.recording.records import Record
+from logitcourse.recording.lineage import Lineage, Origin
+from logitcourse.recording.records import Effects, Record
 from logitcourse.recording.statements import Statement, split
-from logitcourse.recording.tracing import is_work, trace
+from logitcourse.recording.typed_id import typed_id
 from logitcourse.submission.findings import Findings
 from logitcourse.submission.rebuilding import Template
-from logitcourse.submission.typed_id import typed_id
 
 UNSAVED, EDITED = "its test cell has no saved output", "its code has changed since its test cell was run"
 FAILED = "its code stopped with an error for the student"
+MOST_ALTERED = 200  # by one statement; a longer list is taken as no knowledge
 ERROR = re.compile(r"\w+Error:")
 SENTENCE = re.compile(r"""["'](?:[^\s"']{1,40} ){8}""")
 
@@ -34,7 +35,7 @@ def read_saved(template: Template, submission: NotebookNode, default_id: str) ->
     student_id = typed_id(submission, saved_ids or submission.metadata.get("release_1_ids", []))
     notebook, repairs = template.fill(submission, student_id or default_id)
     found = Findings(notebook, student_id, repairs=repairs)
-    code = _Code.of(notebook, submission)
+    code = _Code(notebook, submission)
     for name in template.questions:
         _settle(found, name, records[name], code, template.draws)
     for name, answer in submission.metadata.get("release_1_answers", {}).items():
@@ -51,83 +52,123 @@ def read_saved(template: Template, submission: NotebookNode, default_id: str) ->
     return found
 
 
-@dataclass
 class _Code:
-    """A rebuilt notebook's statements."""
+    """A rebuilt notebook's statements, and the answers that they would give."""
 
-    statements: list[Statement]
-    own: list[Statement]  # the student's attempts: no stub, and none of ours
-    keys: set[str]
-    mentioned: set[str]  # the names that the submission binds, if only by a stub
-    begun: set[str]  # the questions that have code in their cell, or that a magic or a `global` may set
-    above: dict[str, int]  # how many statements stand above each cell
-    below_test: dict[str, list[Statement]]  # the student's, between a test cell and the next cell of ours
-
-    @classmethod
-    def of(cls, notebook: NotebookNode, submission: NotebookNode) -> "_Code":
+    def __init__(self, notebook: NotebookNode, submission: NotebookNode) -> None:
+        self._cells = [cell for cell in notebook.cells if role(cell) != "aid"]
+        self._effects = _effects_seen(submission.metadata.get("records", []))
         typed = (cell.source for cell in submission.cells if cell.cell_type == "code")
-        mentioned = {name for source in typed for each in split(source) for name in each.binds}
-        code, released = cls([], [], set(), mentioned, set(), {}, defaultdict(list)), ""
-        for cell in notebook.cells:
-            kind = role(cell)
-            code.above[name_of(cell)] = len(code.statements)
-            released = released if kind == "own" else name_of(cell)
-            if cell.cell_type == "code" and kind not in ("test", "aid"):
-                attempts = [each for each in split(cell.source) if not each.is_stub]
-                code.statements += attempts
-                code.own += attempts if kind not in ("id", "setup") else []
-                code.below_test[released] += attempts
-                code.begun |= {released} if kind == "answer" and any(each.key for each in attempts) else set()
-        for each in code.own:
-            code.begun |= set(re.findall(r"\w+", re.sub("#.*", "", each.text))) - each.reads
-        code.keys = {each.key for each in code.statements}
-        return code
+        self.mentioned = {name for source in typed for each in split(source) for name in each.binds}
+        self.given: list[Statement] = []
+        self.own = defaultdict[str, list[Statement]](
+            list
+        )  # no stubs; by the cell of ours that is in or above
+        released = ""
+        for cell in self._cells:
+            released = released if role(cell) == "own" else name_of(cell)
+            attempts = [each for each in _statements(cell) if each.key and not each.is_stub]
+            (self.given if role(cell) in ("id", "setup") else self.own[released]).extend(attempts)
+        self.attempts = [each for attempts in self.own.values() for each in attempts]
+        self.keys = {each.key for each in [*self.given, *self.attempts]}
+        self._lineage = Lineage[None](self._effects)
+        self.origins, self._digests = self._follow(with_stubs=True)
 
-    def unrun(self, record: Record) -> list[Statement]:
-        """What the notebook says that the answer comes from, and the record does not."""
-        used = {key for cell in record.used for key in cell}
-        above = self.statements[: self.above[name_of_test(record.question)]]
-        if used <= self.keys:  # nothing was edited, so the order in which the student ran the cells holds
-            replaced = set(record.replaced)
-            above = [each for each in above if each.key not in replaced]
-        sources = [above[k] for k in trace(record.question, above)]
-        return [each for each in sources if is_work(each) and each.key not in used]
+    def _follow(self, with_stubs: bool) -> tuple[dict[str, Origin[None]], dict[str, str]]:
+        """Each answer's origin at its test cell, and its digest if nothing unseen may have altered it."""
+        origins, digests = {}, dict[str, str]()
+        for cell in self._cells:
+            for statement in _statements(cell):
+                if with_stubs or not statement.is_stub:
+                    self._lineage.follow(statement, None)
+            name = question_of(name_of(cell))
+            if role(cell) == "test" and name in self._lineage.origins:
+                origins[name] = self._lineage.origins[name]
+                digests |= {name: origins[name].digest} if self._lineage.is_sure else {}
+        return origins, digests
 
-    def lost_a_part(self, record: Record) -> bool:
-        """Whether code that gave the answer was taken out of a cell. A whole cell may well be deleted."""
-        kept = [[key in self.keys for key in cell] for cell in record.used]
-        return not kept or not all(kept[-1]) or any(any(cell) and not all(cell) for cell in kept)
+    @cached_property
+    def _second_digests(self) -> dict[str, str]:
+        """A second pass differs only where a cell uses what is made below it, as a student may have."""
+        return self._follow(with_stubs=False)[1]
+
+    def gives(self, record: Record) -> bool:
+        """Whether the notebook says what the student had run."""
+        name = record.question
+        if record.error or is_blank(record.answer):  # it counts only if no order of the cells would do better
+            is_settled = record.lineage == self._digests.get(name) == self._second_digests.get(name)
+            return is_settled and (not record.error or self._is_own_failure(record))
+        return record.lineage == self._digests.get(name) or record.lineage == self._second_digests.get(name)
+
+    def _is_own_failure(self, record: Record) -> bool:
+        """A rerun might mend an error in the set-up or over a spoilt one, or reach an earlier attempt."""
+        given = {name for each in self.given if not each.imports for name in each.binds}
+        used = [each for each in self.attempts if each.key in record.used]
+        return (
+            any(each.key == record.error_in for each in used)
+            and not any(each.sets & given for each in used)
+            and len({each.key for each in self.attempts if record.question in each.binds}) == 1
+        )
+
+    def has_replaced(self, record: Record) -> bool:
+        """Whether the student has written a new attempt since, and not only added or deleted other code."""
+        steps = self.origins[record.question].steps() if record.question in self.origins else []
+        theirs = (step.statement for step in steps if not (step.statement.imports or step.statement.is_stub))
+        new = [each for each in theirs if each.key not in record.used]
+        is_intact = self.keys.issuperset(record.used)
+        return any(record.question in each.binds or not is_intact for each in new)
+
+    def may_set(self, name: str) -> bool:
+        """Whether there is code in the question's cell, or a magic or a `global` may set its name."""
+        hidden = (each for each in self.attempts if name not in each.reads and name in each.text)
+        return bool(self.own[name]) or any(re.search(rf"^[^#\n]*\b{name}\b", s.text, re.M) for s in hidden)
+
+
+def _statements(cell: NotebookNode) -> tuple[Statement, ...]:
+    return split(cell.source) if cell.cell_type == "code" and role(cell) != "test" else ()
+
+
+def _effects_seen(records: list[Record]) -> Effects:
+    """By any of the student's kernels, so that an answer need not be saved again after an edit above it."""
+    seen = defaultdict[str, set[str]](set)
+    for record in records:
+        for digest, names in record.effects.items():
+            seen[digest].update(names)
+    return {digest: list(names) for digest, names in seen.items() if len(names) <= MOST_ALTERED}
 
 
 def _settle(found: Findings, name: str, records: list[Record], code: _Code, draws: list[str]) -> None:
-    saved = [record for record in records if not is_blank(record.answer)]
     # An answer that needs no numbers, such as a letter, can be saved before any have been drawn.
-    on_their_id = [each for each in saved if normal_id(each.student_id) in ("", normal_id(found.student_id))]
+    ids = ("", normal_id(found.student_id))
+    on_their_id = [each for each in records if normal_id(each.student_id) in ids]
     theirs = [each for each in on_their_id if each.assignment in ("", *draws)]
-    is_set = any(name in each.binds for each in code.own)
+    values = [each for each in theirs if not is_blank(each.answer)]
+    is_saved = any(not is_blank(each.answer) for each in records)
+    is_set = any(name in each.binds for each in code.attempts)
     # With no code for it left, and no stub either, its cell was deleted and there is nothing to compare.
     is_deleted = not is_set and name not in code.mentioned
-    current = [each for each in theirs if is_deleted or not (code.unrun(each) or code.lost_a_part(each))]
-    if current:
-        found.answers[name] = answer = current[-1].answer
-        seen = {key for each in current for cell in [*each.used, each.replaced] for key in cell}
-        is_reset = any(name in s.assigns and s.key not in seen for s in code.below_test[name_of_test(name)])
-        if is_reset or any(each.answer != answer for each in current):
+    current = [each for each in theirs if code.gives(each) or (is_deleted and each in values)]
+    if answered := [each for each in current if each in values and not each.error]:
+        found.answers[name] = answer = answered[-1].answer
+        below = [each for each in code.own[name_of_test(name)] if name in each.assigns]
+        is_reset = any(each.key not in answered[-1].used for each in below)
+        if is_reset or any(each.answer != answer for each in answered):
             found.doubts.append(f"{name} has two answers. The one graded was recorded: {show(answer)[:200]}.")
-    elif not saved and not is_set and (records or name not in code.begun):
+    elif current and current[-1].error:
+        found.failures[name] = current[-1].error
+    elif current or not (is_saved or is_set or code.may_set(name)):
         found.answers[name] = None
     else:
         if _ended_in_error(named(found.notebook, name)):
             found.pending[name] = FAILED
-        elif saved and not theirs:
-            found.pending[name] = f"it was saved under another {'assignment' if on_their_id else 'id'}"
+        elif is_saved and not values:
+            is_on_their_id = any(not is_blank(each.answer) for each in on_their_id)
+            found.pending[name] = f"it was saved under another {'assignment' if is_on_their_id else 'id'}"
         else:
-            found.pending[name] = EDITED if saved else UNSAVED
-        for record in theirs[-1:]:
-            unrun = code.unrun(record)
-            is_intact = all(key in code.keys for cell in record.used for key in cell)
-            if not is_set or (is_intact and not any(name in each.binds for each in unrun)):
-                found.rivals[name] = record.answer  # no new attempt has taken its place
+            found.pending[name] = EDITED if is_saved else UNSAVED
+        for record in values[-1:]:
+            if record.lineage and not record.error and not code.has_replaced(record):
+                found.rivals[name] = record.answer
 
 
 def _ended_in_error(cell: NotebookNode) -> bool:

@@ -23,8 +23,8 @@ from logitcourse.classroom.roster.class_list import ClassList
 from logitcourse.classroom.simulation import blank
 from logitcourse.classroom.store.filing import file_download
 from logitcourse.paths import COURSE
+from logitcourse.recording.typed_id import typed_id
 from logitcourse.submission.findings import CannotGrade
-from logitcourse.submission.typed_id import typed_id
 from logitcourse.writing import write
 
 

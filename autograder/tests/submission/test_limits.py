@@ -53,6 +53,7 @@ def test_only_the_failing_answer_is_lost(run, work, name):
     result = run(work)
     assert result.answers == {"pair": work.right["pair"], "total": work.right["total"]}
     assert cause in result.failures["double"]
+    assert bool(result.doubts) != cause.endswith("Error")  # the student's machine had no such limit
 
 
 def test_a_crash_spares_the_rest_of_its_own_cell(run, work):
@@ -76,6 +77,13 @@ def test_a_library_that_we_lack_needs_a_look(run, work):
 def test_a_file_on_the_students_own_machine_needs_a_look(run, work):
     work.write("double", "double = float(open('mine.txt').read())")
     assert "mine.txt" in run(work).doubts[0]
+
+
+@pytest.mark.parametrize("line", ["%run mine.py", "from mine import *"])
+def test_a_name_from_the_students_own_file_needs_a_look(run, work, line):
+    work.add("student-id", line)
+    work.write("double", "double = twice(x)")
+    assert "mine" in run(work).doubts[0]
 
 
 def outputs(result, name):

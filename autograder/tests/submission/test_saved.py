@@ -2,6 +2,7 @@
 
 import base64
 import json
+import os
 import random
 import subprocess
 import sys
@@ -12,9 +13,11 @@ import pytest
 from nbclient import NotebookClient
 from nbformat.v4 import new_code_cell, new_output
 
-from logitcourse.cells import source_of_ready
+from logitcourse.assignment import find_assignment
+from logitcourse.authoring.build import source_notebook, student_notebook
+from logitcourse.cells import ID_CELL, named, role, source_of_ready, without_markers
 from logitcourse.classroom.simulation import Kernel, run_all
-from logitcourse.recording.records import PREFIX, unpack
+from logitcourse.recording.records import PREFIX, unpack, words_in
 from logitcourse.recording.statements import split
 from logitcourse.submission.findings import CannotGrade
 
@@ -98,8 +101,38 @@ def share_the_kernel(work, do):
     assert "has run another assignment" in said(work.cells.pop())
 
 
+def helper_below(work, do):
+    work.cells.append(work.cells.pop(work.cells.index(work["helper"])))
+
+
+def answer(name, *versions):
+    """The student types each version in turn, and runs it twice."""
+
+    def typed(work, do):
+        for source in versions:
+            work.write(name, source)
+            do(name, name, f"{name}-test")
+
+    return typed
+
+
+def rework_a_loop(work, do):
+    loop = "parts = []\nfor _ in range({}):\n    parts.append(x)\ndouble = sum(parts)"
+    answer("double", loop.format(3), loop.format(2))(work, do)
+
+
+def fill_in_a_given(work, do):
+    work.write("helper", work["helper"].source + "\nboth = np.zeros(2)")
+    do("helper")
+    answer("pair", *(f"both[:] = x, y\npair = {each}" for each in ("-both", "both.tolist()")))(work, do)
+
+
+def clobber_and_renew(work, do):
+    replace(work, "double", "scaled(half)", "scaled(half)\nx = 0")
+    do("double", "setup-1", "pair", "pair-test", "total", "total-test")
+
+
 CURRENT = {
-    "a cell used twice": build_on_the_same_cell,
     "nothing": lambda work, do: None,
     "only plain text is kept": keep_only("text/plain"),
     "only HTML is kept": keep_only("text/html"),
@@ -112,9 +145,6 @@ CURRENT = {
     "id in capitals": lambda work, do: replace(work, "student-id", "ab12", " AB12"),
     "scratch, not run": scratch("helper", "z = np.log(x)\nx.hex()\nsyntax error", run=False),
     "scratch, run": scratch("helper", "z = 1 / 0", run=True),
-    "scratch, failed": scratch("helper", "factor = undefined", run=True),
-    "scratch, deleted": scratch("helper", "factor = 1 + 1", run="and delete"),
-    "helper deleted": lambda work, do: work.delete("helper"),
     "answer cell deleted": lambda work, do: work.delete("pair"),
     "set-up and id deleted": lambda work, do: work.delete("student-id", "setup-1", "setup-2"),
     "cells duplicated": lambda work, do: work.cells.extend(nbformat.from_dict(work.cells)),
@@ -124,10 +154,15 @@ CURRENT = {
     "tried, undone and rerun": lambda work, do: (try_and_undo(work, do), do("double", "double-test")),
     "answer below its test": answer_below_its_test,
     "name reused later": lambda work, do: (replace(work, "total", "total", "double = 0\ntotal"), do("total")),
-    "set-up clobbered and renewed": lambda work, do: (
-        replace(work, "double", "scaled(half)", "scaled(half)\nx = 0"),
-        do("double", "setup-1", "pair", "pair-test", "total", "total-test"),
+    "scratch that changes nothing of theirs, run": scratch("helper", "z = [x]\nz.append(1)", run=True),
+    "scratch, run and deleted": scratch("helper", "z = [x]\nz[0] = 1", run="and delete"),
+    "helper below the answer": helper_below,
+    "a loop above, edited and run": rework_a_loop,
+    "a given filled in, and its cell run again": fill_in_a_given,
+    "a stub filled in part by part": answer(
+        "pair", "pair = {'x': ...}\npair['x'] = x\npair = [pair['x'], y]"
     ),
+    "both branches, run twice": answer("total", "if x > y:\n    total = x + y\nelse:\n    total = y + x"),
 }
 
 
@@ -147,9 +182,17 @@ STALE = {
     "answer rerun without its test": (edit("total", "x + y", "x - y", "total"), {"total"}),
     "test rerun without its answer": (edit("total", "x + y", "x - y", "total-test"), {"total"}),
     "answer broken": (edit("total", "x + y", "x +"), {"total"}),
-    "answer failed, and left the old value": (edit("total", "x + y", "z", "total", "total-test"), {"total"}),
+    "an error above left the old value": (
+        edit("total", "total", "z\ntotal", "total", "total-test"),
+        {"total"},
+    ),
+    "scratch, failed": (scratch("helper", "factor = undefined", run=True), {"double"}),
+    "scratch, deleted": (scratch("helper", "factor = 1 + 1", run="and delete"), {"double"}),
+    "helper deleted": (lambda work, do: work.delete("helper"), {"double"}),
+    "a cell used twice": (build_on_the_same_cell, {"double"}),
+    "set-up clobbered and renewed": (clobber_and_renew, {"pair", "total"}),
     "answer blanked": (edit("total", "x + y", "..."), {"total"}),
-    "line added": (edit("pair", "y])", "y])\npair[0] = 1"), {"pair"}),
+    "line added": (edit("pair", "y])", "y])\npair[0] = 1"), {"pair", "total"}),
     "line removed": (edit("double", "half = x\n", ""), {"double"}),
     "function edited": (edit("helper", "factor * v", "factor + v"), {"double"}),
     "what the function reads edited": (edit("helper", "= 2", "= 3"), {"double"}),
@@ -178,22 +221,152 @@ def test_what_makes_only_some_answers_stale(findings, work, name, stripped):
     assert found.answers == {name: work.right[name] for name in ALL - stale}
 
 
-@pytest.mark.parametrize("seed", range(40))
+CHANGES = {
+    "a function": "def bump(v):\n    v[0] += 1\nbump(base)",
+    "a function that reads it": "def bump():\n    base[0] += 1\nbump()",
+    "a global": "def bump():\n    global base\n    base = base + 1\nbump()",
+    "a second name": "other = base\nother[0] += 1",
+    "a view": "view = np.asarray(base)[:1]\nview *= 2",
+    "a holder": "held = {'it': base}\nheld['it'][0] += 1",
+    "numpy": "np.add(base, 1, out=base)",
+    "itself": "base = base + 1",
+    "a branch": "if x > 0:\n    base = base + 1",
+}
+
+
+@pytest.mark.parametrize("history", ["once", "twice", "never", "and deleted", "before its helper"])
+@pytest.mark.parametrize("way", CHANGES)
+def test_a_value_changed_in_any_way_is_current_only_if_a_fresh_run_agrees(findings, work, way, history):
+    work.add("setup-2", CHANGES[way])
+    work.add("setup-2", "base = np.array([x, y])")
+    helper, change = work.cells[work.cells.index(work["setup-2"]) + 1 :][:2]
+    work.write("pair", "pair = list(base)")
+    runs = {
+        "twice": [helper, change, change],
+        "never": [helper],
+        "before its helper": [helper, change, helper],
+    }
+    k = work.cells.index(helper)
+    Kernel().run(*work.cells[:k], *runs.get(history, [helper, change]), *work.cells[k + 2 :])
+    if history == "and deleted":
+        work.cells.remove(change)
+    found = findings(work.notebook)
+    assert ("pair" in found.pending) == (history != "once") and "double" not in found.pending
+
+
+VERSIONS = {
+    "helper": [
+        "factor = 2\nbase = np.ones(2)\ndef scaled(v):\n    return factor * v",
+        "factor = 3\nbase = np.ones(2)\ndef scaled(v):\n    base[0] += 1\n    return factor * v",
+        "factor = 2\nbase = np.zeros(2)\nscaled = lambda v: factor * v\nchance = np.random.default_rng(0)",
+    ],
+    "double": [
+        "half = x\ndouble = scaled(half)",
+        "double = factor + x + base[0]",
+        "double = undefined",
+        "other = base\nother += 1\ndouble = other.sum()",
+        "if x < 0:\n    factor = 5\ndouble = factor",
+        "base[1] = 7\ndouble = x",
+        "double = ...",
+    ],
+    "pair": [
+        "pair = [x, y]",
+        "pair = []\nfor v in (double, y):\n    pair.append(v)",
+        "pair = base",
+        "factor *= 2\npair = [factor, scaled(y)]",
+        "pair = [x, y]\nsame = pair\nsame[0] = base[1]",
+        "pair = [x y]",
+    ],
+    "total": ["total = x + y", "total = sum(pair)", "total = base.sum()", "total = chance.random()"],
+}
+
+
+@pytest.mark.parametrize("seed", range(int(os.environ.get("GENERATED_SITTINGS", 40))))
 def test_after_any_edits_and_runs_a_current_answer_is_what_the_notebook_gives(findings, work, seed):
     chance, do = random.Random(seed), sitting(work)
-    versions = {
-        "helper": [f"factor = {k}\ndef scaled(v):\n    return factor * v" for k in (2, 3)],
-        "double": ["half = x\ndouble = scaled(half)", "double = factor + x", "double = undefined"],
-        "pair": ["pair = [x, y]", "pair = []\nfor v in (double, y):\n    pair.append(v)"],
-        "total": ["total = x + y", "total = sum(pair)"],
-    }
     for _ in range(10):
-        name = chance.choice(list(versions))
-        work.write(name, chance.choice(versions[name]))
+        name = chance.choice(list(VERSIONS))
+        work.write(name, chance.choice(VERSIONS[name]))
         do(*(cell.id for cell in work.cells[3:] if chance.random() < 0.7))
-    saved = findings(work.notebook).answers
-    afresh = findings(run_all(work.notebook)).answers
-    assert saved.items() <= afresh.items()
+    saved, afresh = findings(work.notebook), findings(run_all(work.notebook))
+    records = (unpack(word) for name in ALL for word in words_in(said(work[f"{name}-test"])))
+    shown = {record.question: record for record in records}
+    assert saved.answers == {name: shown[name].answer for name in saved.answers}
+    assert all("stopped with an error" in said(work[f"{name}-test"]) for name in saved.failures)
+    assert not afresh.pending or any("Error" in said(work[name]) for name in VERSIONS)
+
+
+@pytest.mark.parametrize("name", ["a1-structures", "a2-regression", "a3-trinomial", "a4-project"])
+def test_a_student_who_never_restarts_has_current_answers(findings, name):
+    """They run it blank, try each answer, look at things, correct the answer, and go back over a few."""
+    source = source_notebook(find_assignment(name).notebook_path)
+    released, notebook, kernel = student_notebook(source), student_notebook(source), Kernel()
+    named(notebook, ID_CELL).source = 'STUDENT_ID = "ab12"'
+    kernel.run(*notebook.cells)
+    pairs = [(cell, named(notebook, f"{cell.id}-test")) for cell in notebook.cells if role(cell) == "answer"]
+    for cell, test in [*pairs, *pairs[1::4]]:
+        model = without_markers(named(source, cell.id).source)
+        for attempt in (f"{model}\n{cell.id} = [{cell.id}]\n{cell.id}.append(undefined)", model):
+            cell.source = attempt
+            kernel.run(cell, new_code_cell(f"print({cell.id})"), test)
+    kernel.run(notebook.cells[-1])
+    found = findings(notebook, handout=released)
+    assert (found.pending, found.failures, found.doubts) == ({}, {}, [])
+    assert "Ready to hand in" in said(notebook.cells[-1])
+
+
+@pytest.mark.parametrize("tests_are_run", [True, False])
+@pytest.mark.parametrize(
+    ("code", "error"),
+    [
+        ("double = 2 * z", "NameError"),
+        ("double = 2 x", "SyntaxError"),
+        ("half = np.log(x, 1, 1)\ndouble = 2 * half", "TypeError"),
+        ("def twice(v)\n    return 2 * v\ndouble = twice(x)", "SyntaxError"),
+    ],
+)
+def test_an_answer_whose_own_code_fails_needs_no_run(findings, work, code, error, tests_are_run):
+    work.write("double", code)
+    work.cells.append(new_code_cell(READY, id="last"))
+    Kernel().run(*(cell for cell in work.cells if tests_are_run or cell.id != "double-test"))
+    found = findings(work.notebook)
+    assert (set(found.answers), found.pending, found.doubts) == ({"pair", "total"}, {}, [])
+    assert found.failures["double"].startswith(error)
+
+
+@pytest.mark.parametrize(
+    "change",
+    [
+        edit("total", "total", "print(z)\ntotal", "total", "total-test"),
+        edit("total", "total = x", "import absent\ntotal = absent.x", "total", "total-test"),
+        edit("total", "x + y", "x + y\ntotal = z", "total", "total-test"),
+        edit("total", "total", "y = None\ntotal", "total", "total-test"),
+        lambda work, do: (answer("total", "total = z")(work, do), work.add("setup-2", "z = x + y")),
+        lambda work, do: (answer("total", "total = z")(work, do), work.add("why", "z = x + y")),
+        lambda work, do: (answer("total", "total = e")(work, do), work.add("setup-2", "from math import *")),
+        lambda work, do: Kernel().run(work["total"], work["total-test"]),
+    ],
+    ids=[
+        "another line",
+        "a package",
+        "a second attempt",
+        "a spoilt set-up",
+        "mended",
+        "mended below",
+        "imported",
+        "no set-up",
+    ],
+)
+def test_an_error_that_a_run_might_get_past_is_never_a_zero(findings, work, change):
+    change(work, sitting(work))
+    assert set(findings(work.notebook).pending) == {"total"}
+
+
+def test_a_saved_answer_whose_helper_was_deleted_is_kept_and_flagged(run, work):
+    sitting(work)
+    work.delete("helper")
+    found = run(work)
+    assert found.answers == work.right and "graded as saved, but its code fails" in found.doubts[0]
 
 
 def test_a_saved_answer_stands_where_the_grader_would_fail(run, work):
@@ -264,6 +437,7 @@ def said(cell):
         (edit("total", "x + y", "z", "total"), "total has code that stopped with an error"),
         (edit("helper", "= 2", "= 3", "helper"), "double is stale: it comes from code that you have since"),
         (change_a_given_and_take_it_back, "total is stale: it comes from code that you have since"),
+        (answer("total", "y *= 2\ntotal = y"), "total is stale: it comes from a line that was run more than"),
     ],
 )
 def test_the_last_cell(work, change, words):
@@ -271,7 +445,7 @@ def test_the_last_cell(work, change, words):
     change(work, do)
     do("last")
     assert words in said(work["last"])
-    assert said(work["last"]).count("\n") <= 2  # and nothing of the other answers
+    assert said(work["last"]).partition(f"\n{PREFIX}")[0].count("\n") <= 2  # and nothing of the other answers
 
 
 def test_after_a_restart_nothing_is_called_blank_and_an_answer_without_numbers_counts(findings, work):
@@ -283,25 +457,29 @@ def test_after_a_restart_nothing_is_called_blank_and_an_answer_without_numbers_c
     assert (found.answers, found.pending, found.doubts) == (work.right | {"total": 7}, {}, [])
 
 
-def test_run_all_goes_past_an_answer_that_fails(findings, work):
+def test_run_all_goes_past_an_unquoted_id_a_bare_letter_and_an_answer_that_fails(findings, work):
+    work.write("student-id", "STUDENT_ID = ab12")
     work.write("double", "double = 2 * z")
+    work.write("pair", "pair = c")
+    for name in ("pair", "pair-test"):  # as in an editor that stops at any error
+        del work[name].metadata["tags"]
     work.cells.append(new_code_cell(READY, id="last"))
-    NotebookClient(
-        work.notebook, kernel_name="python3"
-    ).execute()  # like JupyterLab, it heeds the cells' tags
+    NotebookClient(work.notebook, kernel_name="python3").execute()  # like JupyterLab, it heeds the tags
+    assert "Your id was read as ab12" in said(work["setup-1"])
     assert "double is not recorded. Its code stopped with an error" in said(work["double-test"])
-    assert "1 of 3" in said(work["last"])
+    assert 'put it in quotes: `"c"`' in said(work["pair"])
+    assert "NameError" not in said(work["pair"]) + said(work["double-test"])
+    assert "NameError" in said(work["double"]) and "2 of 3" in said(work["last"])
     work.strip()
     found = findings(work.notebook)
-    assert set(found.answers) == {"pair", "total"}
-    assert "stopped with an error for the student" in found.pending["double"]
+    assert (found.answers, set(found.failures)) == ({"total": work.right["total"]}, {"double", "pair"})
 
 
 def test_in_a_real_kernel(findings, work):
     """A student fumbles the id, works, breaks an answer, mends it, and then changes the id."""
     work.write("double", "%time double = 2 * x")
     test, last = work["total-test"].source, READY
-    fumbles = ['STUDENT_ID = ""', work["setup-1"].source, "STUDENT_ID = ab12", "2 * x"]
+    fumbles = ['STUDENT_ID = ""', work["setup-1"].source, "STUDENT_ID = 12ab", "2 * x"]
     afterwards = [
         "\nz = 1\ntotal = 1 / 0",
         test,
@@ -317,7 +495,7 @@ def test_in_a_real_kernel(findings, work):
     NotebookClient(notebook, allow_errors=True, kernel_name="python3").execute()
 
     assert [line[:26] for line in before[1].outputs[-1].traceback] == ["Your student id is missing"]
-    assert "between the quotes" in said(before[2])
+    assert said(before[2]).startswith("Your id was read as 12ab") and "Error" not in said(before[2])
     assert "The set-up has not run" in said(before[3])
     assert "stopped with an error" in said(after[1])
     assert "Ready to hand in" in said(after[4])
@@ -343,8 +521,10 @@ def packed(content):
     return base64.b64encode(zlib.compress(content)).decode()
 
 
-SOUND = {"question": "q", "answer": 1.0, "assignment": "a", "student_id": "s", "used": [], "replaced": []}
+SOUND = {"question": "q", "answer": 1.0, "assignment": "a", "student_id": "s", "lineage": ""}
+SOUND |= {"used": [], "effects": {}}
 DAMAGE = [{"answer": float("nan")}, {"answer": {"labels": 1}}, {"used": [1]}, {"student_id": 7}, {"more": 1}]
+DAMAGE += [{"effects": []}, {"effects": {"a": [[]]}}, {"error": 1}]
 
 
 def test_a_record_is_read_as_bounded_plain_data(findings, work):

@@ -39,6 +39,7 @@ def _troubles(found: Findings, forms: Mapping[str, Form]) -> list[str]:
     lines = [f"{name} has no current saved answer: {why}." for name, why in found.pending.items()]
     if lines:
         lines.append("Restart the kernel, run all cells, and save the notebook with its outputs.")
+    lines += [f"{name} has code that stopped with an error. {why}" for name, why in found.failures.items()]
     for name, answer in found.answers.items():
         try:
             read(answer, forms[name])

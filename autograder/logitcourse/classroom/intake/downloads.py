@@ -25,9 +25,9 @@ from logitcourse.classroom.intake.platforms import (
     from_moodle,
 )
 from logitcourse.draw import normal_id
+from logitcourse.recording.typed_id import typed_id
 from logitcourse.submission.findings import CannotGrade
 from logitcourse.submission.reading import read_submission
-from logitcourse.submission.typed_id import typed_id
 
 # What programs add to a name that is taken.
 COPY_OF = r"(?:copy[ _]of[ _])*"

@@ -1,0 +1,52 @@
+"""Fingerprints of the data in a kernel's variables, which show a change whatever name it was made under."""
+
+import contextlib
+import hashlib
+import pickle
+import random
+from collections.abc import Collection, Iterator, Mapping
+from numbers import Number
+from types import ModuleType, SimpleNamespace
+
+import numpy as np
+
+DATA = (Number, Collection, Iterator, random.Random, np.random.Generator, np.random.RandomState)
+
+Contents = dict[str, dict[str, bytes]]  # by variable, then by attribute
+
+
+def contents(variables: Mapping[str, object]) -> Contents:
+    """Of the variables that hold data, which modules and functions do not."""
+    theirs = _public(variables, but=("In", "Out"))  # IPython keeps those two
+    return {name: parts for name, value in theirs.items() if (parts := _fingerprints(value))}
+
+
+def changed(before: Contents, after: Contents) -> set[str]:
+    """An attribute that is new is no change: a fit works out some of its tables when it is first asked."""
+    return (before.keys() ^ after.keys()) | {
+        name
+        for name in before.keys() & after.keys()
+        if any(after[name].get(part) != old for part, old in before[name].items())
+    }
+
+
+def _fingerprints(value: object) -> dict[str, bytes]:
+    if issubclass(type(value), ModuleType):
+        return {}
+    with contextlib.suppress(Exception):  # a student's object can do anything when it is looked at
+        parts = {"": value} if isinstance(value, DATA) else _public(vars(value))
+        return {name: _fingerprint(part) for name, part in parts.items() if isinstance(part, DATA)}
+    return {}
+
+
+def _fingerprint(data: object) -> bytes:
+    hashed = hashlib.sha256()
+    pickler = pickle.Pickler(SimpleNamespace(write=hashed.update), protocol=5)
+    pickler.fast = True  # or the bytes would depend on which equal values are one object
+    with contextlib.suppress(Exception):  # not everything can be pickled
+        pickler.dump(data)
+    return hashed.digest()
+
+
+def _public(named: Mapping[str, object], but: Collection[str] = ()) -> dict[str, object]:
+    return {name: value for name, value in named.items() if not name.startswith("_") and name not in but}
