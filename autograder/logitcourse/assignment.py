@@ -35,6 +35,9 @@ from logitcourse.checking.verdict import Verdict
 from logitcourse.paths import SOLUTIONS
 
 NO_ID = "no id"  # stands in wherever any student's numbers will do
+OF_A_CLASS = "#class"  # ends the address of a class's edition
+# Stands in a source's first model answer, which neither a handout nor nbgrader's feedback ever shows.
+SEED_NOTE = "# Keep this line private. The seed of this edition is "
 
 
 class Question:
@@ -154,9 +157,9 @@ class Assignment:
 
     @property
     def address(self) -> str:
-        """What `find_assignment` finds this edition by."""
+        """What `key_in_reach` finds this assignment by. Students may see it, so it never holds the seed."""
         where = self.name if is_built_in(self.notebook_path) else str(self.notebook_path)
-        return where if self.edition == editions.FIRST or not self.chosen else f"{where}#{self.edition}"
+        return where + OF_A_CLASS if self.chosen and self.chosen.shuffle else where
 
     @cached_property
     def setup(self) -> list[str]:
@@ -220,7 +223,7 @@ def _followed_through(followed: Verdict, name: str, slips: list[str]) -> Verdict
             f"{followed.message}\nA part that follows rightly from your own slip has been counted as right."
         )
         return replace(followed, message=said)
-    where = f"The slip was earlier, in {editions.listed(slips)}, and costs you points only there."
+    where = f"The slip was earlier, in {editions.in_words(slips)}, and costs you points only there."
     if followed:
         return replace(followed, message=f"Your method is right, on your own earlier answer. {where}")
     return replace(followed, message=f"{where} Working from your own answer there: {followed.message}")
@@ -312,8 +315,6 @@ def is_built_in(notebook_path: Path) -> bool:
 
 def find_assignment(name_or_path: str | Path, edition: str = editions.FIRST) -> Assignment:
     """One of the course's assignments by its name, or any other by the path of its .md file."""
-    if addressed := re.fullmatch(rf"(.+)#([0-9a-f]{{32}}|{editions.PRACTICE})", str(name_or_path)):
-        name_or_path, edition = addressed.groups()
     path = SOLUTIONS / f"{name_or_path}.md" if name_or_path in built_in() else Path(name_or_path).resolve()
     if not path.is_file():
         raise ValueError(
@@ -323,3 +324,19 @@ def find_assignment(name_or_path: str | Path, edition: str = editions.FIRST) -> 
     if not key_of(path).is_file():
         raise ValueError(f"{path.name} has no key: expected {key_of(path)}.")
     return Assignment(path, key_of(path), edition)
+
+
+def key_in_reach(address: str) -> Assignment | None:
+    """For a test cell in a plain nbgrader course, which runs it somewhere below the course's folder.
+
+    The course's own copy of the key counts, if it has one. None if a class's edition cannot be told.
+    """
+    where = address.removesuffix(OF_A_CLASS)
+    name = Path(where).name.removesuffix(".md")
+    for root in Path.cwd().parents:
+        source, key = root / "source" / name / f"{name}.ipynb", root / "keys" / f"{name}.py"
+        if source.is_file() and key.is_file():
+            return Assignment(source, key)
+        if source.is_file() and (seed := re.search(rf"{SEED_NOTE}(\w+)", source.read_text(encoding="utf-8"))):
+            return find_assignment(where, seed[1])
+    return find_assignment(where) if where == address else None

@@ -94,7 +94,7 @@ def fill_in(template: str, edition: SimpleNamespace) -> str:
         "<%", "%>", "<<", ">>", "<#", "#>", trim_blocks=True, undefined=jinja2.StrictUndefined
     )
     environment.filters |= {
-        "listed": listed,
+        "in_words": in_words,
         "python": lambda value: json.dumps(value, ensure_ascii=False),
         "ticked": lambda names: [f"`{name}`" for name in names],
         "without": lambda names, left_out: [name for name in names if name != left_out],
@@ -105,7 +105,7 @@ def fill_in(template: str, edition: SimpleNamespace) -> str:
         raise ValueError(f"The notebook cannot be filled in from its key's VARIANTS: {error}.") from error
 
 
-def listed(words: Iterable[object], last: str = "and") -> str:
+def in_words(words: Iterable[object], last: str = "and") -> str:
     """Words as a sentence lists them: "a, b and c"."""
     *others, final = map(str, words)
     return f"{', '.join(others)} {last} {final}" if others else final

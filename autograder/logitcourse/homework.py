@@ -54,10 +54,17 @@ def ready(questions: list[str]) -> None:
 
 def judge(assignment: str, question: str) -> float:
     """The points for a recorded answer. nbgrader takes a test cell's final value as its score."""
-    from logitcourse.assignment import NO_ID, find_assignment
+    from logitcourse.assignment import NO_ID, key_in_reach
 
+    found = key_in_reach(assignment)
+    if found is None:
+        complaint = "This edition can be judged only below a course's folder, with its notebook in source/."
+        if os.environ.get("NBGRADER_EXECUTION"):
+            raise FileNotFoundError(complaint)
+        print(complaint)
+        return 0.0
     answers = {name: recorded.value for name, recorded in session.recorded.items()}
-    marked = find_assignment(assignment).mark(session.student_id or NO_ID, answers)[question]
+    marked = found.mark(session.student_id or NO_ID, answers)[question]
     print(marked.verdict.message)
     return float(marked.score)
 

@@ -1,26 +1,35 @@
-"""Every edition is fair on every student's numbers, no other edition's answers suit it, and none changes."""
+"""Every edition is fair on every student's numbers, no other edition's answers suit it, and none changes.
+
+Run as a script, this measures the figures in ASSIGNMENTS.md. That takes a quarter of an hour.
+"""
 
 import hashlib
 import os
 import re
 import tarfile
+from contextlib import suppress
 from functools import cache
+from itertools import permutations
 from pathlib import Path
 from statistics import mean
 
 import nbformat
+import numpy as np
 import pytest
 
 from logitcourse import homework
-from logitcourse.assignment import built_in, find_assignment, mark
-from logitcourse.authoring.build import graded_notebook, student_notebook
+from logitcourse.assignment import built_in, find_assignment, mark, new_variables, quietly_in, run_setup
+from logitcourse.authoring.build import graded_notebook
 from logitcourse.authoring.trial import answers_of, try_out
 from logitcourse.cells import answer_sources, name_of, role
 from logitcourse.checking.plain import parts_of, to_plain
+from logitcourse.checking.problem import Parts
 from logitcourse.draw import Numbers
 from logitcourse.editions import FIRST, PRACTICE, seed_of
+from logitcourse.housing_split import split_tenants
 from logitcourse.paths import COURSE
 from logitcourse.study.marking import Marker
+from polylogit import Adjacent, PolyLogit
 
 each_assignment = pytest.mark.parametrize("name", built_in())
 
@@ -54,16 +63,20 @@ def test_the_solution_passes_and_no_mistake_does(name, editions, assert_diagnose
                 assert_diagnoses(asked.problem)
 
 
-@pytest.mark.slow
-def test_an_edition_in_which_a_wrong_model_gives_the_right_odds_ratio_can_be_released():
-    assignment = find_assignment("a4-project", "a5b8c09499ab7346f0a29ad0ae8fbcd3")
-    try_out(assignment, graded_notebook(assignment))
-
-
 @cache
 def release_1_source(name):
     with tarfile.open(Path(__file__).parent / "release_1/class.tar.xz") as tar:
         return nbformat.reads(tar.extractfile(f"stats301/source/{name}/{name}.ipynb").read().decode(), 4)
+
+
+@cache
+def sitting(name, which, student_id):
+    """The questions of one student, and the variables that the set-up leaves them."""
+    assignment, variables = edition(name, which)[0], new_variables(student_id)
+    with quietly_in(assignment.notebook_path.parent):
+        for source in assignment.setup:
+            run_setup(source, variables)
+    return assignment.questions(student_id), variables
 
 
 def share_earned(name, which, model):
@@ -71,13 +84,21 @@ def share_earned(name, which, model):
 
     The student is careful enough to store each under the name that their own question asks for.
     """
-    assignment, source = edition(name, which)
-    notebook = student_notebook(source)
-    ours, theirs = ([cell for cell in each.cells if role(cell) == "answer"] for each in (notebook, model))
+    questions, given = sitting(name, which, "s1")
+    variables, answers = dict(given), {}
+    ours, theirs = (
+        [c for c in each.cells if role(c) == "answer"] for each in (edition(name, which)[1], model)
+    )
     for cell, pasted in zip(ours, theirs, strict=True):
-        cell.source = f"{pasted.source}\n{name_of(cell)} = {name_of(pasted)}"
-    marks = assignment.mark("s1", answers_of(assignment, notebook, "s1", may_fail=True)).values()
+        with suppress(Exception):
+            exec(pasted.source, variables)
+            answers[name_of(cell)] = to_plain(variables[name_of(pasted)])
+    marks = mark(questions, answers).values()
     return sum(each.score for each in marks) / sum(each.points for each in marks)
+
+
+def shares_between(name, classes):
+    return [share_earned(name, ours, edition(name, theirs)[1]) for ours, theirs in permutations(classes, 2)]
 
 
 @each_assignment
@@ -89,9 +110,54 @@ def test_the_public_model_answers_earn_a_quarter_at_most(name, classes):
 
 @each_assignment
 @pytest.mark.slow
-def test_another_classs_model_answers_earn_half_at_most_on_average(name):
-    pairs = [(ours, ours + 1) for ours in range(8)]
-    assert mean(share_earned(name, ours, edition(name, theirs)[1]) for ours, theirs in pairs) <= 0.5
+def test_no_other_classs_model_answers_earn_half(name):
+    assert share_earned(name, 0, edition(name, 0)[1]) == 1
+    assert max(shares_between(name, range(7))) < 0.5
+
+
+def lucky_mistakes(problem):
+    """The known wrong methods that pass, once rounded to three decimals or to three figures."""
+    if isinstance(problem, Parts):
+        return [name for part in problem.parts.values() for name in lucky_mistakes(part)]
+    three_figures = np.vectorize(lambda value: float(f"{value:.3g}"))
+    return [
+        each.name
+        for each in getattr(problem, "suspects", [])
+        if each.value.shape == np.shape(problem.right_answer())
+        and not each.name.endswith("rounded-on-the-way")  # a right method, whose rounding did no harm
+        and any(problem.is_right(value) for value in (each.value.round(3), three_figures(each.value)))
+    ]
+
+
+def lucky_in(name, which, student_id):
+    questions = edition(name, which)[0].questions(student_id)
+    return [
+        (question, each) for question in questions for each in lucky_mistakes(questions[question].problem)
+    ]
+
+
+@each_assignment
+@pytest.mark.parametrize("classes", sized([0], range(1, 15)), ids=len)
+def test_no_mistake_passes_by_being_rounded(name, classes):
+    assert [found for which in classes for found in lucky_in(name, which, f"r{which}")] == []
+
+
+def test_a_split_of_the_tenants_is_passed_over_if_a_predictor_could_be_left_out_unnoticed():
+    def gap(tenants):
+        formulas = "satisfaction ~ influence + dwelling + contact", "satisfaction ~ influence + contact"
+        right, wrong = (PolyLogit.from_formula(each, tenants, Adjacent()).fit().params for each in formulas)
+        return abs(right - wrong).filter(like="influence").min()
+
+    everyone = sitting("a4-project", 0, "s1")[1]["everyone"]
+    draws = [Numbers(f"student {k}") for k in range(4, 10)]
+    assert min(gap(draw.sample("tenants 0", everyone, 1100)) for draw in draws) < 0.003
+    assert min(gap(split_tenants(everyone, draw)[0]) for draw in draws) > 0.003
+
+
+@each_assignment
+@pytest.mark.slow
+def test_a_class_edition_passes_the_trial(name):
+    try_out(*edition(name, 1))
 
 
 @each_assignment
@@ -168,10 +234,10 @@ def test_numbers_come_from_a_standard_hash():
 @pytest.mark.parametrize(
     ("name", "first", "of_a_class"),
     [
-        ("a1-structures", 14.55737, 13.81759),
-        ("a2-regression", 3370.49461, 1025.04685),
-        ("a3-trinomial", 547.92363, 294.60105),
-        ("a4-project", 525.09553, 483.78392),
+        ("a1-structures", 14.55737, 15.09561),
+        ("a2-regression", 3370.49461, 995.20843),
+        ("a3-trinomial", 547.92363, 410.8859),
+        ("a4-project", 525.09553, 70.37781),
     ],
 )
 def test_the_numbers_that_an_id_gives_never_change(name, first, of_a_class):
@@ -234,3 +300,14 @@ def test_marking_leaves_later_kernels_their_figures(monkeypatch):
     monkeypatch.delenv("MPLBACKEND", raising=False)
     find_assignment("a1-structures").questions("s1")
     assert "MPLBACKEND" not in os.environ
+
+
+if __name__ == "__main__":
+    for name in built_in():
+        public = [share_earned(name, which, edition(name, PRACTICE)[1]) for which in range(100, 133)]
+        others = np.array(shares_between(name, range(100, 133)))
+        lucky = [found for k in range(1000) if (found := lucky_in(name, 100 + k // 4, f"s{k}"))]
+        print(f"{name}: the practice edition's earn {mean(public):.0%}, and at most {max(public):.0%}")
+        print(f"  another class's earn {others.mean():.0%}, and at most {others.max():.0%}")
+        print(f"  {(others >= 0.5).sum()} of {len(others)} pairs earn half")
+        print(f"  in {len(lucky)} of 1000 notebooks a rounded mistake passes: {lucky}", flush=True)

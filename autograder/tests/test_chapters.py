@@ -34,6 +34,7 @@ def run(notebook, folder, **environment):
     client = NotebookClient(notebook, timeout=300, resources={"metadata": {"path": folder}})
     client.execute(env=os.environ | {"IPYTHONDIR": str(folder), "OPENBLAS_NUM_THREADS": "1"} | environment)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
+    assert [output.evalue for output in outputs if output.output_type == "error"] == []
     assert [text_of(output) for output in outputs if is_slip(output)] == []
     warnings = [output.text for output in outputs if output.get("name") == "stderr"]
     assert [text for text in warnings if "building the font cache" not in text] == []

@@ -8,7 +8,7 @@ import pytest
 from logitcourse import check, hint, practice, solution
 from logitcourse.checking.function import Function
 from logitcourse.checking.plain import show, to_plain
-from logitcourse.exercises import by_chapter, by_name
+from logitcourse.exercises import by_chapter
 from logitcourse.exercises.drills import topics
 from logitcourse.study.finding import find
 
@@ -21,7 +21,13 @@ EDUCATION = [0.40, 0.30, 0.225, 0.075]
 
 
 def test_there_are_a_hundred_exercises_with_different_names():
-    assert len(by_name()) == len(EXERCISES) >= 100
+    assert len({each.id.partition("-")[2] for each in EXERCISES}) == len(EXERCISES) >= 100
+
+
+def test_chapter_9_opens_with_a_new_answer_and_its_earlier_exercise_keeps_the_old_one():
+    everyone = [2216, 1935, 1252, 703]
+    assert check("4.4", everyone) and check("schooling-risk-sets", everyone)
+    assert check("9.1", everyone).mistake == "whole-sample"
 
 
 @pytest.mark.parametrize("exercise", EXERCISES)
@@ -84,6 +90,15 @@ def test_there_are_graduated_hints_and_a_solution_with_code(exercise):
         ("area-from-pairs", 5 / 6, "part-of-the-rest"),
         ("intercept-from-counts", np.log(1001 / 1852), "sign-flip-forgotten"),
         ("weigh-a-cell", {"logit": np.log(1 / 2), "weight": 10}, "odds-used-as-probability"),
+        ("health-up-to", [0.1, 0.35, 0.7], "only-neighbour-added"),
+        ("doubled-odds", [0.2, 1, 1], "probability-capped"),
+        ("shares-under-treatment", [0.3 / 1.15, 0.5 / 1.25, 0.7 / 1.35, 0.5 / 1.25], "each-level-alone"),
+        ("plan-a-design", {"tasks": 8, "meetings": 8 * 4 / 9}, "item-among-its-rivals"),
+        (
+            "easier-entry",
+            {"probabilities": [0.197, *EDUCATION[1:]], "dropping_out": "b"},
+            "later-stages-kept",
+        ),
         ("sorted-by-accident", [-1.299, 0.606], "alphabetical-order"),
         ("write-differences", lambda eta: np.append(1 / (1 + np.exp(-eta)), 1), "not-differenced"),
     ],

@@ -7,7 +7,7 @@ from pathlib import Path
 
 import pytest
 
-from logitcourse.exercises import by_chapter, by_name
+from logitcourse.exercises import by_chapter
 from logitcourse.paths import chapters
 
 ROOT = Path(__file__).parents[2]
@@ -46,4 +46,6 @@ def test_the_map_gives_every_chapter_in_reading_order_with_its_own_title_and_tim
 
 
 def test_the_readme_counts_the_exercises():
-    assert f"with {len(by_name())} checked exercises" in (ROOT / "README.md").read_text(encoding="utf-8")
+    assert f"with {sum(map(len, by_chapter().values()))} checked exercises" in (ROOT / "README.md").read_text(
+        encoding="utf-8"
+    )

@@ -9,10 +9,28 @@ from logitcourse.topics.stages import StageLogits
 from polylogit import Adjacent, Baseline, Continuation, Cumulative
 
 VARIANTS = {
-    "reference": ["medication", "surgery", "physiotherapy", "monitoring"],
-    "clinic_reference": ["monitoring", "surgery", "medication", "physiotherapy"],
-    "adjacent_after": ["all", "hand", "hip", "knee", "shoulder", "spine"],
-    "cumulative_after": ["all", "hand", "hip", "knee", "shoulder", "spine"],
+    "treated": [
+        {"problem": problem, "plans": plans.split(", ")}
+        for problem, plans in [
+            ("back pain", "surgery, medication, physiotherapy, monitoring"),
+            ("insomnia", "tablets, counselling, exercise, meditation"),
+            ("migraine", "injections, acupuncture, diet, biofeedback"),
+            ("eczema", "ointment, light, bandages, antihistamines"),
+            ("a smoking habit", "patches, gum, hypnosis, coaching"),
+            ("short sight", "glasses, lenses, laser, implants"),
+        ]
+    ],
+    "reference": [1, 0, 1, 2, 3],  # like the next, a place in the list of plans
+    "clinic_reference": [3, 0, 1, 2, 3],
+    "operations": [
+        ["hand", "hip", "knee", "shoulder", "spine"],
+        ["ankle", "elbow", "foot", "neck", "wrist"],
+        ["bowel", "heart", "kidney", "liver", "lung"],
+        ["cataract", "ear", "jaw", "sinus", "throat"],
+        ["bladder", "hernia", "skin", "thyroid", "vein"],
+    ],
+    "adjacent_after": ["all", 0, 1, 2, 3, 4],  # like the next, a place in the list of operations
+    "cumulative_after": ["all", 0, 1, 2, 3, 4],
     "career": [
         {"title": title, "person": person, "prefix": prefix, "stages": stages.split(", ")}
         for title, person, prefix, stages in [
@@ -22,6 +40,9 @@ VARIANTS = {
             ("A career in a law firm", "graduate", "firm_", "clerk, trainee, associate, partner"),
             ("A career at sea", "sailor", "fleet_", "deckhand, boatswain, mate, captain"),
             ("A career in a newsroom", "journalist", "newsroom_", "intern, reporter, correspondent, editor"),
+            ("A career in the army", "soldier", "army_", "private, corporal, sergeant, officer"),
+            ("A career in a bank", "worker", "bank_", "cashier, adviser, manager, director"),
+            ("A career in a university", "researcher", "campus_", "fellow, lecturer, reader, professor"),
         ]
     ],
     "chances_of": ["going_on", "going_on", "stopping"],
@@ -33,6 +54,10 @@ VARIANTS = {
             ("A rural college", "rural_logits"),
             ("A private college", "private_logits"),
             ("A city college", "city_logits"),
+            ("A technical college", "technical_logits"),
+            ("A community college", "community_logits"),
+            ("A coastal college", "coastal_logits"),
+            ("A residential college", "residential_logits"),
         ]
     ],
     "offer": [
@@ -53,25 +78,20 @@ VARIANTS = {
         {"thing": "diamond", "when": "for clarity", "grades": ["fair", "good", "excellent"]},
         {"thing": "wine", "when": "at a tasting", "grades": ["ordinary", "good", "outstanding"]},
     ],
-    "refit": [
-        {"old": "medication", "new": "surgery"},
-        {"old": "surgery", "new": "monitoring"},
-        {"old": "monitoring", "new": "physiotherapy"},
-        {"old": "physiotherapy", "new": "medication"},
-    ],
+    "refit": [{"old": 1, "new": 0}, {"old": 0, "new": 3}, {"old": 3, "new": 2}, {"old": 2, "new": 1}],
 }
 
 
 def questions(given: SimpleNamespace) -> dict[str, Question]:
-    edition = given.edition
-    pain = given.pain_after.assign(all=given.pain_shares)
+    edition, plans = given.edition, given.plans
+    pain = {"all": given.pain_shares} | {k: given.pain_after[name] for k, name in enumerate(given.operations)}
     stages = edition.career.stages
     chances = getattr(given, edition.career.prefix + edition.chances_of)
     going_on = 1 - chances if edition.chances_of == "stopping" else chances
-    clinic = Probabilities(Baseline(edition.clinic_reference), given.clinic_logits, given.plans)
+    clinic = Probabilities(Baseline(plans[edition.clinic_reference]), given.clinic_logits, plans)
     college = Probabilities(Continuation(), getattr(given, edition.college.logits), stages)
     return {
-        "plan_logits": Question(3, Logits(Baseline(edition.reference), given.plan_shares)),
+        "plan_logits": Question(3, Logits(Baseline(plans[edition.reference]), given.plan_shares)),
         "clinic_probabilities": Question(3, clinic),
         "pain_adjacent": Question(3, Logits(Adjacent(), pain[edition.adjacent_after])),
         "pain_cumulative": Question(3, Logits(Cumulative(), pain[edition.cumulative_after])),
@@ -86,7 +106,9 @@ def questions(given: SimpleNamespace) -> dict[str, Question]:
         "moderate_or_severe": Question(2, moderate_or_severe(edition.symptom.name, edition.symptom.asker)),
         "order_alone": Question(2, order_alone(edition.graded.thing, edition.graded.grades[0])),
         "risk_set": Question(2, risk_set(*stages)),
-        "new_reference": Question(2, new_reference(edition.refit.old, edition.refit.new, given.plans)),
+        "new_reference": Question(
+            2, new_reference(plans[edition.refit.old], plans[edition.refit.new], plans)
+        ),
     }
 
 

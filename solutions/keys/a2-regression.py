@@ -1,6 +1,7 @@
 """The key to a2-regression."""
 
 from functools import cache
+from itertools import combinations
 from types import SimpleNamespace
 
 import pandas as pd
@@ -8,52 +9,48 @@ import pandas as pd
 from logitcourse.key import Choice, Parts, Question, Right, Wrong
 from logitcourse.topics.fitting import Slopes
 from logitcourse.topics.intervals import OddsRatioInterval
-from logitcourse.topics.likelihood import DegreesOfFreedom, LikelihoodRatio, ParameterCount
+from logitcourse.topics.likelihood import ParameterCount, nested_test
 from logitcourse.topics.predictions import MarginalEffects, Prediction
 from logitcourse.topics.regression import OddsRatio
 from logitcourse.topics.software import from_software
 from logitcourse.topics.stages import RiskSets
 from polylogit import Adjacent, Baseline, Continuation, Cumulative, PolyLogit, datasets
 
+# A class is asked for values that the known mistakes keep clear of: mostly a dummy's slopes, or three slopes
+# at a time, and odds ratios for large differences. Measure that again for any new variant.
 VARIANTS = {
     "first": [
-        {"predictors": predictors, "term": term, "reference": reference, "answer": answer}
-        for predictors, term, reference, answer in [
-            (["age", "muslim"], "muslim[T.yes]", "short-term", "muslim_slopes"),
-            (["age", "muslim"], "muslim[T.yes]", "long-term", "muslim_slopes"),
-            (["children", "muslim"], "muslim[T.yes]", "long-term", "muslim_slopes"),
-            (["age", "children"], "children", "short-term", "children_slopes"),
-            (["age", "children"], "children", "long-term", "children_slopes"),
-            (["children", "muslim"], "muslim[T.yes]", "short-term", "muslim_slopes"),
+        {"column": term.partition("[")[0], "term": term, "beside": beside, "reference": reference}
+        for term, beside, references in [
+            ("muslim[T.yes]", "age", ["short-term", "long-term", "none"]),
+            ("muslim[T.yes]", "children", ["short-term", "long-term", "none"]),
+            ("children", "age", ["short-term", "long-term"]),
         ]
+        for reference in references
     ],
     "ratio": [
-        {"term": term, "change": change, "difference": difference, "direction": direction}
-        for term, change, difference, direction in [
-            ("age", 5, "**five years** of age", "older against younger"),
-            ("age", 8, "**eight years** of age", "older against younger"),
-            ("age", 10, "**ten years** of age", "older against younger"),
-            ("age", 12, "**twelve years** of age", "older against younger"),
-            ("children", 3, "**three children**", "larger family against smaller"),
-            ("children", 4, "**four children**", "larger family against smaller"),
-        ]
+        {"term": term, "change": change}
+        for term, changes in [("age", [5, 8, 10, 12, 15, 20]), ("children", [2, 3, 4, 5])]
+        for change in changes
     ],
+    "ratio_sign": [1, 1, -1],
     "interval": [
-        {"term": term, "words": words, "answer": answer, "method": method}
-        for term, words, answer in [
-            ("muslim[T.yes]", "`muslim` (yes against no)", "muslim_interval"),
-            ("children", "`children` (one more child)", "children_interval"),
-        ]
-        for method in ["long-term", "short-term"]
+        {"column": "muslim", "term": "muslim[T.yes]", "change": 1, "words": "yes against no"},
+        *(
+            {"column": term, "term": term, "change": change, "words": f"{change} {unit}"}
+            for term, unit, changes in [("age", "years older", [10, 15]), ("children", "more", [3, 4, 5, 6])]
+            for change in changes
+        ),
     ],
+    "interval_method": ["long-term", "long-term", "short-term"],
+    # For younger women and larger families, the change over one child is too like the derivative.
+    "ages": ["41, 48", "45, 49"],
+    "woman": ["woman", "ani", "dewi", "fitri", "indah", "lestari", "putri", "rina", "siti", "wati"],
     "other": [
         {"term": "age", "change": 0, "words": ""},
-        {"term": "age", "change": -10, "words": "is **ten years younger**"},
-        {"term": "age", "change": -15, "words": "is **fifteen years younger**"},
-        {"term": "age", "change": -20, "words": "is **twenty years younger**"},
-        {"term": "children", "change": 2, "words": "has **two more children**"},
-        {"term": "children", "change": 3, "words": "has **three more children**"},
-        {"term": "children", "change": 4, "words": "has **four more children**"},
+        {"term": "age", "change": 0, "words": ""},
+        {"term": "age", "change": -4, "words": "is **four years younger**"},
+        {"term": "children", "change": 1, "words": "has **one more child**"},
     ],
     "town": [
         {"ratio": 1.5, "method": "short-term", "rival": "long-term"},
@@ -62,41 +59,51 @@ VARIANTS = {
         {"ratio": 1.4, "method": "long-term", "rival": "short-term"},
     ],
     "cumulative": [
-        {"predictors": ["albumin", "oedema"], "terms": ["albumin", "oedema[T.yes]"]},
-        {"predictors": ["prothrombin", "oedema"], "terms": ["prothrombin", "oedema[T.yes]"]},
-        {"predictors": ["bilirubin", "oedema"], "terms": ["bilirubin", "oedema[T.yes]"]},
-        {"predictors": ["albumin", "prothrombin"], "terms": ["albumin", "prothrombin"]},
-        {"predictors": ["albumin", "bilirubin"], "terms": ["albumin", "bilirubin"]},
+        ["albumin", "oedema"],
+        *map(list, combinations(["age", "albumin", "bilirubin", "prothrombin", "oedema", "sex"], 3)),
     ],
-    "tested": [
+    "tested": [  # prothrombin's slopes are far from parallel, which keeps the statistic away from its df
         ["albumin", "platelets", "prothrombin"],
-        ["albumin", "prothrombin"],
-        ["platelets", "prothrombin"],
-        ["age", "albumin", "platelets", "prothrombin"],
-        ["age", "albumin", "bilirubin", "prothrombin"],
-        ["age", "albumin", "bilirubin", "platelets", "prothrombin"],
+        *(
+            [*others, "prothrombin"]
+            for size in range(1, 5)
+            for others in combinations(["age", "albumin", "bilirubin", "platelets"], size)
+            if others != ("albumin", "platelets")
+        ),
     ],
     "colleague": [
         ["albumin", "bilirubin"],
-        ["albumin", "oedema", "smoker"],
-        ["albumin", "oedema", "treated"],
-        ["albumin", "smoker", "treated"],
+        *(
+            ["albumin", *others]
+            for size in (2, 3)
+            for others in combinations(["bilirubin", "male", "oedema", "smoker", "treated"], size)
+        ),
     ],
     "group": [
-        {"column": "", "level": "", "words": ""},
-        {"column": "south", "level": "yes", "words": "who lived in the South"},
-        {"column": "south", "level": "no", "words": "who lived outside the South"},
-        {"column": "near_college", "level": "yes", "words": "who grew up near a college"},
-        {"column": "near_college", "level": "no", "words": "who did not grow up near a college"},
-        {"column": "library_card", "level": "yes", "words": "whose home had a library card"},
+        {"column": column, "level": level, "words": words}
+        for column, level, words in [
+            ("", "", ""),
+            ("south", "yes", "who lived in the South"),
+            ("south", "no", "who lived outside the South"),
+            ("near_college", "yes", "who grew up near a college"),
+            ("near_college", "no", "who did not grow up near a college"),
+            ("library_card", "yes", "whose home had a library card"),
+            ("library_card", "no", "whose home had no library card"),
+            ("metro", "yes", "who lived in a metropolitan area"),
+            ("metro", "no", "who lived outside the metropolitan areas"),
+            ("both_parents", "yes", "who lived with both parents"),
+        ]
     ],
     "steps": [
-        {"parent": "father", "beside": "south"},
-        {"parent": "father", "beside": "mother_education"},
-        {"parent": "mother", "beside": "father_education"},
-        {"parent": "mother", "beside": "south"},
-        {"parent": "mother", "beside": "library_card"},
+        {"name": "father", "term": "father_education", "predictors": ["father_education", "south"]},
+        *(
+            {"name": column, "term": f"{column}[T.yes]", "predictors": [column, *beside]}
+            for column in ["library_card", "metro", "near_college", "south"]
+            for beside in [["father_education"], ["mother_education"], ["father_education", "library_card"]]
+            if column not in beside
+        ),
     ],
+    "parent": ["father", "father", "mother"],
     "sons": [
         {"count": "six", "of": "farmers"},
         {"count": "five", "of": "miners"},
@@ -124,11 +131,13 @@ def questions(given: SimpleNamespace) -> dict[str, Question]:
 
 def on_contraception(given: SimpleNamespace, edition: SimpleNamespace) -> dict[str, Question]:
     fit, first, ratio, interval = given.method_fit, edition.first, edition.ratio, edition.interval
-    coef = fit.coef
-    formula = f"method ~ {' + '.join(first.predictors)}"
+    coef, her = fit.coef, getattr(given, edition.woman)
+    formula = f"method ~ {first.beside} + {first.column}"
     slopes = Slopes(Baseline(first.reference), formula, given.women, first.term, whole=whole().women)
-    limits = OddsRatioInterval.from_fit(fit, interval.term, f"{interval.method} vs none")
-    woman = {"age": given.woman["age"], "children": given.woman["children"], "muslim[T.yes]": 1}
+    odds_ratios = OddsRatio(coef, ratio.term, change=edition.ratio_sign * ratio.change)
+    logit = f"{edition.interval_method} vs none"
+    limits = OddsRatioInterval.from_fit(fit, interval.term, logit, interval.change)
+    woman = {"age": her["age"], "children": her["children"], "muslim[T.yes]": 1}
     woman[edition.other.term] += edition.other.change
     prediction = Prediction(Baseline("none"), coef, woman, fit.levels)
 
@@ -136,9 +145,9 @@ def on_contraception(given: SimpleNamespace, edition: SimpleNamespace) -> dict[s
         return MarginalEffects(woman_probabilities, [0, *coef.loc["children"]], fit)
 
     return {
-        first.answer: Question(3, slopes),
-        f"{ratio.term}_odds_ratios": Question(2, OddsRatio(coef, ratio.term, change=ratio.change)),
-        interval.answer: Question(2, limits),
+        f"{first.column}_slopes": Question(3, slopes),
+        f"{ratio.term}_odds_ratios": Question(2, odds_ratios),
+        f"{interval.column}_interval": Question(2, limits),
         "woman_probabilities": Question(3, prediction),
         "woman_effects": Question(2, effects(prediction.value()), follow_through=effects),
         "town_reading": Question(
@@ -148,7 +157,8 @@ def on_contraception(given: SimpleNamespace, edition: SimpleNamespace) -> dict[s
 
 
 def on_liver(given: SimpleNamespace, edition: SimpleNamespace) -> dict[str, Question]:
-    formula, terms = f"stage ~ {' + '.join(edition.cumulative.predictors)}", edition.cumulative.terms
+    formula = f"stage ~ {' + '.join(edition.cumulative)}"
+    terms = [{"oedema": "oedema[T.yes]", "sex": "sex[T.male]"}.get(name, name) for name in edition.cumulative]
     slopes = Slopes(Cumulative(), formula, given.patients, terms, parallel=True, whole=whole().patients)
     printed = given.colleague_params
     return {
@@ -159,26 +169,30 @@ def on_liver(given: SimpleNamespace, edition: SimpleNamespace) -> dict[str, Ques
 
 
 def on_schooling(given: SimpleNamespace, edition: SimpleNamespace) -> dict[str, Question]:
-    men, group, parent = given.men, edition.group, edition.steps.parent
-    attainment = men["attainment"][men[group.column] == group.level] if group.column else men["attainment"]
-    formula = f"attainment ~ {parent}_education + {edition.steps.beside}"
-    slopes = Slopes(Continuation(), formula, men, f"{parent}_education", whole=whole().men)
+    men, group, steps, sons = given.men, edition.group, edition.steps, edition.sons
+    everyone = men["attainment"].value_counts(sort=False)
+    risk_sets = RiskSets(everyone)
+    if group.column:
+        risk_sets = RiskSets(
+            men["attainment"][men[group.column] == group.level].value_counts(sort=False), everyone
+        )
+    formula = f"attainment ~ {' + '.join(steps.predictors)}"
+    slopes = Slopes(Continuation(), formula, men, steps.term, whole=whole().men)
     return {
-        "risk_sets": Question(2, RiskSets(attainment.value_counts(sort=False))),
-        f"{parent}_slopes": Question(3, slopes),
-        "stage_reading": Question(2, stage_reading(parent, edition.sons.count, f"{edition.sons.of}' sons")),
+        "risk_sets": Question(2, risk_sets),
+        f"{steps.name}_slopes": Question(3, slopes),
+        "stage_reading": Question(2, stage_reading(edition.parent, sons.count, f"{sons.of}' sons")),
     }
 
 
 def parallel_test(patients: pd.DataFrame, predictors: list[str]) -> Parts:
     columns = dict.fromkeys(predictors, 1)
     formula = f"stage ~ {' + '.join(columns)}"
-    small, large = (
-        PolyLogit.from_formula(formula, patients, Adjacent(), parallel=parallel).fit().llf
-        for parallel in (True, False)
-    )
-    df = DegreesOfFreedom(ParameterCount(4, columns, parallel=True), ParameterCount(4, columns))
-    return Parts(statistic=LikelihoodRatio(small, large, df.value()), df=df)
+    fits = [
+        PolyLogit.from_formula(formula, patients, Adjacent(), parallel=each).fit() for each in (True, False)
+    ]
+    small, large = ParameterCount(4, columns, parallel=True), ParameterCount(4, columns)
+    return Parts(**nested_test(small, large, [fit.llf for fit in fits]))
 
 
 def town_reading(ratio: float, method: str, rival: str) -> Parts:

@@ -1,5 +1,6 @@
 """The key to a3-trinomial."""
 
+from itertools import combinations
 from types import SimpleNamespace
 
 import pandas as pd
@@ -12,6 +13,14 @@ from logitcourse.topics.stacked_fits import StackedErrors, StackedSlopes
 from logitcourse.topics.stacking import stack_columns
 
 VARIANTS = {
+    "raters": [
+        {"people": "diners", "place": "a restaurant"},
+        {"people": "guests", "place": "a hotel's dining room"},
+        {"people": "customers", "place": "a café"},
+        {"people": "tourists", "place": "a tavern"},
+        {"people": "students", "place": "a canteen"},
+        {"people": "critics", "place": "a bistro"},
+    ],
     "diners": [
         {"x": x, "meaning": meaning, "ratings": [["negative", "neutral", "positive"][k] for k in ratings]}
         for x, meaning, ratings in [
@@ -22,45 +31,71 @@ VARIANTS = {
             ("visits", "the number of times that each had been there before", [0, 0, 1, 2, 2, 2]),
         ]
     ],
-    "fitted": [
-        {"predictors": ["household", "blair", "hague"], "intercept": "flipped"},
-        {"predictors": ["household", "blair", "kennedy"], "intercept": "flipped"},
-        {"predictors": ["household", "hague", "kennedy"], "intercept": "flipped"},
-        {"predictors": ["blair", "hague", "kennedy"], "intercept": "flipped"},
-        {"predictors": ["household", "blair", "hague"], "intercept": "separate"},
-        {"predictors": ["household", "blair", "kennedy"], "intercept": "separate"},
-        {"predictors": ["household", "hague", "kennedy"], "intercept": "separate"},
+    "fitted": [  # where the flipped intercept is near 0, a fit with the wrong constant would pass
+        ["household", *pair]
+        for pair in combinations(["blair", "hague", "kennedy", "euroscepticism", "knowledge"], 2)
+        if pair != ("hague", "euroscepticism")
+    ],
+    "intercept": ["flipped", "flipped", "separate"],
+    "airline": [
+        {"words": "An airline", "name": "airline"},
+        {"words": "A budget airline", "name": "budget"},
+        {"words": "A regional airline", "name": "regional"},
+        {"words": "A national airline", "name": "national"},
+        {"words": "A holiday airline", "name": "holiday"},
+        {"words": "An island airline", "name": "island"},
+        {"words": "A business airline", "name": "business"},
+        {"words": "A private airline", "name": "private"},
     ],
     "mark": [4, 1, 5, 6],
-    "flights": [
-        {"name": "airline", "words": ""},
-        {"name": "long_haul", "words": "long-haul flights"},
-        {"name": "short_haul", "words": "short-haul flights"},
-        {"name": "overnight", "words": "overnight flights"},
-        {"name": "charter", "words": "charter flights"},
-    ],
+    "flights": ["", "morning", "evening", "overnight", "weekend"],
     "polled": [
-        {"words": "these voters", "query": ""},
-        {"words": "only the **women** among these voters,", "query": "gender == 'female'"},
-        {"words": "only the **men** among these voters,", "query": "gender == 'male'"},
-        {"words": "only the voters aged **under 55**,", "query": "age < 55"},
-        {"words": "only the voters aged **55 or over**,", "query": "age >= 55"},
+        {"words": words, "query": query}
+        for words, query in [
+            ("", ""),
+            ("are **women**", "gender == 'female'"),
+            ("are **men**", "gender == 'male'"),
+            ("are aged **under 55**", "age < 55"),
+            ("are aged **55 or over**", "age >= 55"),
+            ("voted **Labour**", "vote == 'Labour'"),
+            ("did **not** vote Labour", "vote != 'Labour'"),
+            ("have a `knowledge` of **0 or 1**", "knowledge <= 1"),
+            ("have a `knowledge` of **2 or 3**", "knowledge >= 2"),
+            ("have a `euroscepticism` of **6 or less**", "euroscepticism <= 6"),
+            ("have a `euroscepticism` of **7 or more**", "euroscepticism >= 7"),
+        ]
     ],
     "hotel": [
-        {"words": "A hotel", "name": "hotel", "cases": "negative"},
-        {"words": "A seaside hotel", "name": "seaside", "cases": "positive"},
-        {"words": "An airport hotel", "name": "airport", "cases": "positive"},
-        {"words": "A mountain hotel", "name": "mountain", "cases": "positive"},
-        {"words": "A city hotel", "name": "city", "cases": "negative"},
+        "hotel",
+        *["seaside", "city", "mountain", "country", "lakeside", "station", "harbour", "village", "spa"],
     ],
+    "cases": ["negative", "negative", "positive"],
     "product": [
-        {"words": "a phone", "table": "features", "features": ["battery", "camera", "colour"]},
-        {"words": "a laptop", "table": "laptop", "features": ["speed", "weight", "brand"]},
-        {"words": "a bicycle", "table": "bicycle", "features": ["brakes", "gears", "bell"]},
-        {"words": "a tent", "table": "tent", "features": ["dryness", "space", "pockets"]},
-        {"words": "a fridge", "table": "fridge", "features": ["efficiency", "quietness", "finish"]},
+        {"words": f"a {thing}", "table": table, "features": features.split(", ")}
+        for thing, table, features in [
+            ("phone", "features", "battery, camera, colour"),
+            ("laptop", "laptop", "speed, weight, brand"),
+            ("bicycle", "bicycle", "brakes, gears, bell"),
+            ("tent", "tent", "dryness, space, pockets"),
+            ("fridge", "fridge", "efficiency, quietness, finish"),
+            ("car", "car", "safety, economy, sunroof"),
+            ("sofa", "sofa", "comfort, fabric, castors"),
+            ("watch", "watch", "accuracy, strap, engraving"),
+            ("printer", "printer", "reliability, sharpness, screen"),
+            ("suitcase", "suitcase", "wheels, lock, lining"),
+            ("kettle", "kettle", "capacity, filter, whistle"),
+            ("pram", "pram", "steering, folding, basket"),
+            ("coat", "coat", "warmth, hood, buttons"),
+        ]
     ],
-    "branch": ["", "north", "east", "south", "west"],
+    "branches": [
+        [],
+        ["north", "east", "south", "west"],
+        ["abbey", "bridge", "castle", "market"],
+        ["forest", "heath", "meadow", "river"],
+        ["campus", "hospital", "mobile", "prison"],
+    ],
+    "branch": [0, 0, 1, 2, 3],  # a place in that list
     "rated": [
         {"people": "workers", "study": "office workers' comfort ratings against the room's temperature"},
         {"people": "swimmers", "study": "swimmers' ratings of a pool against the water's temperature"},
@@ -78,16 +113,15 @@ VARIANTS = {
 
 def questions(given: SimpleNamespace) -> dict[str, Question]:
     edition = given.edition
-    voters, intercept = (
-        (given.voters["rating"], given.voters[edition.fitted.predictors]),
-        edition.fitted.intercept,
-    )
-    positive, negative, slope = given.airline
+    voters, intercept = (given.voters["rating"], given.voters[edition.fitted]), edition.intercept
+    diners = getattr(given, edition.raters.people)
+    positive, negative, slope = getattr(given, edition.airline.name)
+    flights = getattr(given, edition.airline.name + (f"_{edition.flights}" if edition.flights else ""))
     passenger = [positive, negative], slope, edition.mark
     polled = given.polled.query(edition.polled.query).reset_index() if edition.polled.query else given.polled
-    hotel = getattr(given, edition.hotel.name)
+    hotel = getattr(given, edition.hotel)
     features = [getattr(given, edition.product.table)[count] for count in ("total", "best", "worst")]
-    counts = given.members[edition.branch] if edition.branch else given.members
+    counts = given.members[edition.branches[edition.branch]] if edition.branches else given.members
 
     def errors_of_their_fit(voter_slopes: pd.Series) -> StackedErrors | None:
         """A student who took the wrong kind of intercept will have taken it for the errors too."""
@@ -95,13 +129,13 @@ def questions(given: SimpleNamespace) -> dict[str, Question]:
         return StackedErrors(*voters, other) if StackedSlopes(*voters, other).is_right(voter_slopes) else None
 
     return {
-        "diner_stack": Question(3, stack_columns(given.diners["rating"], given.diners[edition.diners.x])),
+        "diner_stack": Question(3, stack_columns(diners["rating"], diners[edition.diners.x])),
         "voter_slopes": Question(3, StackedSlopes(*voters, intercept)),
         "voter_errors": Question(3, StackedErrors(*voters, intercept), follow_through=errors_of_their_fit),
         "passenger": Question(4, Parts(score=Score(*passenger), probability=PositiveChance(*passenger))),
-        "airline_adjacent": Question(3, AdjacentFromStack(*getattr(given, edition.flights.name))),
+        "airline_adjacent": Question(3, AdjacentFromStack(*flights)),
         "polled_table": Question(3, CrossTable(polled["rating"], polled["score"], given.cutoffs)),
-        "hotel_rates": Question(4, Parts(hit_rate=HitRate(hotel), youden=Youden(hotel, edition.hotel.cases))),
+        "hotel_rates": Question(4, Parts(hit_rate=HitRate(hotel), youden=Youden(hotel, edition.cases))),
         "feature_scores": Question(
             3, Parts(estimates=BestWorstEstimate(*features), errors=BestWorstError(*features))
         ),

@@ -3,6 +3,7 @@
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cache, cached_property
+from itertools import combinations
 from types import SimpleNamespace
 from typing import Any
 
@@ -11,13 +12,28 @@ import pandas as pd
 
 from logitcourse.key import Parts, Question, Value
 from logitcourse.topics.intervals import OddsRatioInterval
-from logitcourse.topics.likelihood import DegreesOfFreedom, LikelihoodRatio, ParameterCount
+from logitcourse.topics.likelihood import ParameterCount, nested_test
 from logitcourse.topics.predictions import Prediction
-from logitcourse.topics.regression import GroupLogits, OddsRatio
+from logitcourse.topics.regression import DistantOddsRatio, GroupLogits, OddsRatio
 from logitcourse.topics.stacked_fits import StackedErrors, StackedSlopes
 from polylogit import Adjacent, Cumulative, PolyLogit, Structure
 
+DUMMIES = {
+    "influence[T.medium]": "medium against low influence",
+    "influence[T.high]": "high against low influence",
+    "dwelling[T.tower]": "towers against terraces",
+    "dwelling[T.apartment]": "apartments against terraces",
+    "dwelling[T.atrium]": "atriums against terraces",
+    "contact[T.high]": "high against low contact",
+}
+
 VARIANTS = {
+    "split": ["at random", "screened"],  # see logitcourse.housing_split
+    "table": [
+        "tenants",
+        *["survey", "sample", "surveyed", "respondents", "residents", "renters", "households", "occupants"],
+        *["interviewed", "replies", "training", "fitting_set"],
+    ],
     "aim": [
         {"structure": "adjacent", "wish": "More than one choice can earn full marks."},
         {
@@ -44,45 +60,70 @@ VARIANTS = {
             "against the group that the association knows, though the order goes unused.",
         },
     ],
-    "observed": [
-        {"column": "influence", "level": "high", "words": "with **high** influence"},
-        {"column": "influence", "level": "medium", "words": "with **medium** influence"},
-        {"column": "dwelling", "level": "tower", "words": "who live in **towers**"},
-        {"column": "contact", "level": "high", "words": "with **high** contact"},
+    "observed": [  # in each, high satisfaction is clearly commoner than either other level
+        {"columns": list(group), "levels": list(group.values())}
+        for group in [
+            {"influence": "high"},
+            {"influence": "medium"},
+            {"dwelling": "tower"},
+            {"contact": "high"},
+            {"influence": "high", "contact": "low"},
+            {"influence": "high", "contact": "high"},
+            {"influence": "medium", "contact": "high"},
+            {"influence": "high", "dwelling": "tower"},
+            {"influence": "high", "dwelling": "apartment"},
+            {"dwelling": "tower", "contact": "low"},
+            {"dwelling": "tower", "contact": "high"},
+            {"dwelling": "apartment", "contact": "high"},
+        ]
     ],
-    "compared": [
-        {"group": "high", "base": "low", "term": "influence[T.high]", "size": "about two or a little more"},
-        {"group": "medium", "base": "low", "term": "influence[T.medium]", "size": "about one and a half"},
-        {"group": "low", "base": "high", "term": "influence[T.high]", "size": "a half or a little less"},
-        {"group": "low", "base": "medium", "term": "influence[T.medium]", "size": "about 0.7"},
+    "compared": [  # `steps` is how far apart the two levels of satisfaction are
+        {"group": group, "base": base, "term": f"influence[T.{level}]", "steps": steps, "size": size}
+        for group, base, level, steps, size in [
+            ("high", "low", "high", 1, "about two or a little more"),
+            ("low", "high", "high", 1, "a half or a little less"),
+            ("low", "medium", "medium", 1, "about 0.7"),
+            ("high", "low", "high", 2, "about five"),
+            ("medium", "low", "medium", 2, "about two"),
+            ("low", "high", "high", 2, "about a fifth"),
+            ("low", "medium", "medium", 2, "about a half"),
+        ]
     ],
     "home": [
         {"dwelling": dwelling, "contact": contact}
-        for dwelling in ["tower", "apartment", "atrium"]
+        for dwelling in ["tower", "apartment", "atrium", "terrace"]
         for contact in ["high", "low"]
+        if (dwelling, contact) != ("terrace", "low")  # the intercepts alone would give that answer
     ],
-    "parallel": [[], ["influence", "contact"], ["dwelling"], ["influence"], ["contact"]],
+    "pair": [["low", "high"], ["low", "high"], ["low", "medium"], ["medium", "high"]],
+    "parallel": [
+        [],
+        *(list(kept) for size in (1, 2) for kept in combinations(["influence", "dwelling", "contact"], size)),
+    ],
     "stacked": [
         {
-            "column": "influence",
-            "terms": ["influence[T.medium]", "influence[T.high]"],
-            "words": "medium and of high influence, each against low influence",
-        },
-        *(
-            {
-                "column": "dwelling",
-                "terms": [f"dwelling[T.{first}]", f"dwelling[T.{second}]"],
-                "words": f"**{first}s** and of **{second}s**, each against terraces",
-            }
-            for first, second in [("tower", "apartment"), ("tower", "atrium"), ("apartment", "atrium")]
-        ),
+            "name": "influence" if k == 0 else "terms",
+            "terms": list(terms),
+            "words": [*map(DUMMIES.get, terms)],
+        }
+        for k, terms in enumerate([list(DUMMIES)[:2], *combinations(DUMMIES, 3)])
     ],
     "known": [
         ["influence", "dwelling", "contact"],
         ["influence", "dwelling"],
         ["influence", "contact"],
-        ["dwelling", "contact"],
         ["influence"],
+    ],
+    "counted": [
+        {"column": column, "level": level, "words": words}
+        for column, level, words in [
+            ("", "", ""),
+            *(
+                ("dwelling", kind, f"live in **{kind}s**")
+                for kind in ["terrace", "tower", "apartment", "atrium"]
+            ),
+            *(("contact", level, f"have **{level}** contact") for level in ["low", "high"]),
+        ]
     ],
     "claim": [
         {
@@ -123,15 +164,19 @@ COLUMNS = {"influence": 2, "dwelling": 3, "contact": 1}
 
 
 def questions(given: SimpleNamespace) -> dict[str, Question]:
-    edition, y, X = given.edition, given.tenants["satisfaction"], dummies(given.tenants)
+    edition = given.edition
+    given.tenants = getattr(given, edition.table)
+    y, X = given.tenants["satisfaction"], dummies(given.tenants)
     model = Model(given, X, Adjacent(), list(COLUMNS))
-    observed = GroupLogits(Adjacent(), y, given.tenants[edition.observed.column], edition.observed.level)
+    observed = GroupLogits(
+        Adjacent(), y, groups(given.tenants, edition.observed.columns), " and ".join(edition.observed.levels)
+    )
     stacked = y, X, "separate", edition.stacked.terms
 
     @cache
     def model_behind(odds_ratio: float) -> Model | None:
         """The wrong model that gives a student's odds ratio, either way up, if a likely one does."""
-        if model.odds_ratio().is_right(odds_ratio):  # on a few samples, a wrong model gives it too
+        if model.odds_ratio().is_right(odds_ratio):  # on unscreened samples, a wrong model may give it too
             return None
         fewer = [["influence", "dwelling"], ["influence", "contact"], ["influence"]]
         likely = [Model(given, X, Cumulative(), list(COLUMNS))]
@@ -161,7 +206,7 @@ def questions(given: SimpleNamespace) -> dict[str, Question]:
         "influence_ratio": Question(4, ratio, follow_through=around_their_ratio),
         "two_tenants": Question(4, model.two_tenants(), follow_through=on_their_model(Model.two_tenants)),
         "parallel_test": Question(3, model.test(), follow_through=on_their_model(Model.test)),
-        f"stacked_{edition.stacked.column}": Question(
+        f"stacked_{edition.stacked.name}": Question(
             4, Parts(slopes=StackedSlopes(*stacked), errors=StackedErrors(*stacked))
         ),
         "held_out_hits": Question(3, model.hits(), follow_through=on_their_model(Model.hits)),
@@ -198,33 +243,37 @@ class Model:
         compared = self.given.edition.compared
         sign = -1 if compared.base == "low" else 1
         coef = sign * self.fit.coef.loc[["Intercept", *self.terms(["influence"])]]
-        return OddsRatio(coef, compared.term, self.fit.labels[0])
+        if compared.steps == 1:
+            return OddsRatio(coef, compared.term, self.fit.labels[0])
+        return DistantOddsRatio(coef, compared.term, self.fit.labels[0], steps=compared.steps)
 
     def interval(self, odds_ratio: float) -> OddsRatioInterval:
-        return OddsRatioInterval(np.log(odds_ratio), self.fit.bse[self.given.edition.compared.term])
+        compared = self.given.edition.compared
+        slope = np.log(odds_ratio) / compared.steps
+        return OddsRatioInterval(slope, self.fit.bse[compared.term], change=compared.steps)
 
     def two_tenants(self) -> Parts:
-        home, coef = self.given.edition.home, self.fit.coef
-        dwelling = f"dwelling[T.{home.dwelling}]"
-        x = {term: 1 for term in (dwelling, f"contact[T.{home.contact}]") if term in coef.index}
-        # In a few samples two dwellings have the same slope, so mixing them up is no mistake to look for.
-        others = [term for term in self.terms(["dwelling"]) if term != dwelling]
-        slope = self.fit.params
-        coef = coef.drop([term for term in others if abs(slope[term] - slope[dwelling]) < 0.02])
-        return Parts(
-            low_influence=Prediction(self.structure, coef, x, self.fit.levels),
-            high_influence=Prediction(self.structure, coef, x | {"influence[T.high]": 1}, self.fit.levels),
-        )
+        edition, coef = self.given.edition, self.fit.coef
+
+        def tenant(influence: str) -> Prediction:
+            levels = vars(edition.home) | {"influence": influence}
+            terms = [f"{name}[T.{level}]" for name, level in levels.items()]
+            x = {term: 1 for term in terms if term in coef.index}
+            return Prediction(self.structure, coef, x, self.fit.levels)
+
+        return Parts(**{f"{level}_influence": tenant(level) for level in edition.pair})
 
     def test(self) -> Parts:
         parallel = self.given.edition.parallel
         columns = {name: COLUMNS[name] for name in self.predictors}
-        df = DegreesOfFreedom(ParameterCount(3, columns, True), ParameterCount(3, columns, parallel))
+        small, large = ParameterCount(3, columns, True), ParameterCount(3, columns, parallel)
         larger = self.fitted(self.predictors, self.terms(parallel) or False)
-        return Parts(statistic=LikelihoodRatio(self.fit.llf, larger.llf, df.value()), df=df)
+        return Parts(**nested_test(small, large, [self.fit.llf, larger.llf]))
 
     def hits(self) -> Parts:
-        known, held_out = self.given.edition.known, self.given.held_out
+        known, group, held_out = self.given.edition.known, self.given.edition.counted, self.given.held_out
+        if group.column:
+            held_out = held_out[held_out[group.column] == group.level]
         fit = self.fit if known == list(COLUMNS) else self.fitted(known)
         codes = self.given.tenants["satisfaction"].cat.codes.to_numpy()
         observed = held_out["satisfaction"].cat.codes.to_numpy()
@@ -246,6 +295,12 @@ def dummies(tenants: pd.DataFrame) -> pd.DataFrame:
     return pd.DataFrame(columns, dtype=float)
 
 
+def groups(tenants: pd.DataFrame, columns: list[str]) -> pd.Series:
+    """Each tenant's levels of these columns, as in "high and tower"."""
+    levels = zip(*(tenants[name] for name in columns), strict=True)
+    return pd.Series(map(" and ".join, levels), name=" and ".join(columns))
+
+
 def counted(held_out: np.ndarray, in_sample: np.ndarray) -> Value:
     """The number of hits, from whether each tenant was one."""
     return Value(
@@ -254,5 +309,5 @@ def counted(held_out: np.ndarray, in_sample: np.ndarray) -> Value:
         rate_for_count=(held_out.mean(), "You gave the hit rate. The number of hits is asked for."),
         percentage_for_count=(100 * held_out.mean(), "You gave a percentage. Count the hits."),
         misses_for_hits=((~held_out).sum(), "You counted the misses. A hit is a level rightly predicted."),
-        judged_in_sample=(in_sample.sum(), "You counted hits in `tenants`. Count them in `held_out`."),
+        judged_in_sample=(in_sample.sum(), "You counted hits where you fitted. Count them in `held_out`."),
     )

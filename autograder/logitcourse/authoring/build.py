@@ -11,7 +11,7 @@ from nbformat import NotebookNode
 from nbformat.v4 import new_code_cell, new_markdown_cell
 from nbgrader.preprocessors import ClearHiddenTests, ClearSolutions, LockCells
 
-from logitcourse.assignment import NO_ID, Assignment, Question, is_verify, key_of
+from logitcourse.assignment import NO_ID, SEED_NOTE, Assignment, Question, is_verify, key_of
 from logitcourse.authoring import instructions
 from logitcourse.cells import (
     BLANK_ID_LINE,
@@ -37,6 +37,7 @@ from logitcourse.paths import SOLUTIONS
 
 KERNEL = {"name": "python3", "display_name": "Python 3 (ipykernel)", "language": "python"}
 OPTIONS = re.compile(r"<!-- options: (\S+) -->")
+CHECKS_AN_ANSWER = re.compile(r"^(marker\.)?check\(", re.MULTILINE)
 INSTRUCTIONS = "<!-- instructions -->"
 
 
@@ -52,6 +53,9 @@ def course_files() -> dict[str, str]:
             notebooks[f"practice-{path.stem.removeprefix('a')}.ipynb"] = practice_notebook(path)
         else:
             notebooks[f"{path.stem}.ipynb"] = student_notebook(source_notebook(path))
+    for cell in (cell for notebook in notebooks.values() for cell in notebook.cells):
+        if cell.cell_type == "code" and CHECKS_AN_ANSWER.search(cell.source):
+            let_fail(cell)
     return {name: nbformat.writes(notebook) + "\n" for name, notebook in notebooks.items()}
 
 
@@ -59,7 +63,7 @@ def source_notebook(path: Path) -> NotebookNode:
     """The notebook with its solutions; for an assignment, as nbgrader wants it in source/."""
     if key_of(path).is_file():
         return graded_notebook(Assignment(path, key_of(path)))
-    cells = _numbered(jupytext.read(path).cells)
+    cells = _with_ids(jupytext.read(path).cells)
     for cell in cells:
         cell.source = OPTIONS.sub(lambda match: by_name()[match[1]].problem.options(), cell.source)
     return _notebook(cells)
@@ -92,6 +96,10 @@ def graded_notebook(assignment: Assignment) -> NotebookNode:
                 give_role(test, "test", name_of_test(name), points)
                 cells.append(test)
     computed = [name for name, asked in questions.items() if asked.problem]
+    if computed and assignment.chosen and assignment.chosen.shuffle:
+        first = next(cell for cell in cells if role(cell) == "answer")
+        marker = "### BEGIN SOLUTION\n"
+        first.source = first.source.replace(marker, f"{marker}{SEED_NOTE}{assignment.edition}\n", 1)
     ready = new_code_cell(source_of_ready(computed), id=READY_CELL, metadata={"deletable": False})
     return _notebook([*cells, ready])
 
@@ -173,7 +181,7 @@ def _notebook(cells: list[NotebookNode]) -> NotebookNode:
     return nbformat.v4.new_notebook(cells=cells, metadata=metadata)
 
 
-def _numbered(cells: list[NotebookNode]) -> list[NotebookNode]:
+def _with_ids(cells: list[NotebookNode]) -> list[NotebookNode]:
     for number, cell in enumerate(cells):
         cell.id = f"cell-{number}"  # jupytext would draw a new id each time
         cell.metadata = NotebookNode({k: v for k, v in cell.metadata.items() if k in ("question", "tags")})
@@ -182,7 +190,7 @@ def _numbered(cells: list[NotebookNode]) -> list[NotebookNode]:
 
 def _worded(assignment: Assignment, questions: dict[str, Question], how_to: str) -> list[NotebookNode]:
     """An assignment's cells, with its instructions, its options and the letters of its model answers."""
-    cells = _numbered(assignment.cells())
+    cells = _with_ids(assignment.cells())
     _check_against_the_key(cells, questions)
     for cell in cells:
         cell.source = cell.source.replace(INSTRUCTIONS, how_to)

@@ -30,7 +30,7 @@ from logitcourse.classroom.store.configuration import configure
 from logitcourse.classroom.store.folder import ClassFolder, next_number
 from logitcourse.classroom.store.gradebook import gradebook_errors
 from logitcourse.classroom.store.handouts import hand_out
-from logitcourse.editions import listed
+from logitcourse.editions import in_words
 from logitcourse.writing import write
 
 
@@ -81,7 +81,7 @@ def release_assignment(
         beside = list(files_beside(folder.released))
         say(
             f"Hand out {folder.released}"
-            + (f", with {listed(beside)} from the same folder" if beside else "")
+            + (f", with {in_words(beside)} from the same folder" if beside else "")
         )
     return folder
 

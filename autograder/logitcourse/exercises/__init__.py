@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cache, cached_property
 from importlib import import_module
 from pkgutil import iter_modules
+from types import ModuleType
 
 from logitcourse.checking.problem import Problem
 from logitcourse.paths import chapters
@@ -47,12 +48,16 @@ class Exercise:
 @cache
 def by_chapter() -> dict[str, list[Exercise]]:
     """The exercises by their chapter's number, such as "7" or "6b", in reading order."""
-    names = [module.name for module in iter_modules(__path__) if not module.ispkg]
-    modules = [import_module(f"{__name__}.{name}") for name in names]
-    found = {module.CHAPTER: module.EXERCISES for module in modules}
+    found = {module.CHAPTER: module.EXERCISES for module in _modules()}
     return {chapter: found[chapter] for chapter in chapters() if chapter in found}
 
 
 @cache
 def by_name() -> dict[str, Exercise]:
-    return {exercise.name: exercise for exercises in by_chapter().values() for exercise in exercises}
+    """With any that a module lists as RETIRED, which only learners' earlier copies of a chapter ask."""
+    lists = [*by_chapter().values(), *(getattr(module, "RETIRED", []) for module in _modules())]
+    return {exercise.name: exercise for exercises in lists for exercise in exercises}
+
+
+def _modules() -> list[ModuleType]:
+    return [import_module(f"{__name__}.{each.name}") for each in iter_modules(__path__) if not each.ispkg]

@@ -10,6 +10,7 @@ from logitcourse.checking.choice import Choice, Right, Wrong
 from logitcourse.checking.numeric import Value
 from logitcourse.checking.problem import Parts, Problem
 from logitcourse.exercises import Exercise
+from logitcourse.topics.from_fits import ExpectedCount
 from logitcourse.topics.model_checks import BrierScore, EmpiricalLogits, LogScore, PearsonResidual
 from polylogit import Adjacent, Baseline, Continuation, Cumulative, PolyLogit
 from polylogit.datasets import load_adults, load_body_mass
@@ -18,8 +19,6 @@ from polylogit.results import PolyLogitResults
 FORMULA = "education ~ age + born_abroad"
 SPLINE = "education ~ cr(age, df=5) + born_abroad"
 ABROAD = "born_abroad[T.yes]"
-
-NOT_ADDED = "You gave a probability. Add the probabilities over the people, to get a count."
 
 
 @cache
@@ -33,22 +32,10 @@ def cumulative(formula: str, data: pd.DataFrame, parallel: bool | list[str] = Tr
 
 def top_band() -> Problem:
     people = surveyed(2016)
-    abroad, everyone = people["born_abroad"] == "yes", cumulative(FORMULA, people).predict()["over 16"]
-    p, in_band = everyone[abroad], people["education"] == "over 16"
-    observed = in_band[abroad].sum()
-    expected = Value(
-        p.sum(),
-        chapter=14,
-        probability_for_count=(p.mean(), NOT_ADDED),
-        observed_for_expected=(observed, "That is the observed count. What does the model expect?"),
-        whole_data_set=(everyone.sum(), "You added over everyone. Keep only those born abroad."),
-        other_group=(everyone[~abroad].sum(), "You added over those born in the United States."),
-        model_ignored=(
-            abroad.sum() * in_band.mean(),
-            "You used the band's share of the whole sample. Use the model's probabilities for these people.",
-        ),
-    )
-    return Parts(expected=expected, residual=PearsonResidual(observed, p))
+    abroad, in_band = people["born_abroad"] == "yes", people["education"] == "over 16"
+    p = cumulative(FORMULA, people).predict()["over 16"]
+    residual = PearsonResidual(in_band[abroad].sum(), p[abroad])
+    return Parts(expected=ExpectedCount(p, in_band, abroad), residual=residual)
 
 
 def cut_slopes() -> Problem:
@@ -176,7 +163,7 @@ def young_graduates() -> Problem:
     return Value(
         graduate.sum(),
         chapter=14,
-        probability_for_count=(graduate.mean(), NOT_ADDED),
+        probability_for_count=(graduate.mean(), "You gave a probability. Add them up, to get a count."),
         top_band_left_out=(p["16"].sum(), "You counted exactly 16 years. Add the band above it."),
         only_top_band=(p["over 16"].sum(), "You counted more than 16 years. Add those with exactly 16."),
         other_outcome=((1 - graduate).sum(), "You counted those with fewer than 16 years."),

@@ -61,7 +61,7 @@ def _attribute_slopes() -> Value:
             _all_modes().params.to_numpy()[:3],
             "You gave the modes' constants, which come first. Select the slopes by name.",
         ),
-        odds_ratios_for_slopes=(np.exp(slopes), "You gave exp(slope). The slopes themselves are asked for."),
+        odds_ratio_for_slope=(np.exp(slopes), "You gave exp(slope). The slopes themselves are asked for."),
     )
 
 
@@ -159,6 +159,10 @@ def _plan(items: int, tasks: int, size: int) -> Parts:
             item_meets_itself=(
                 appearances * size / (items - 1),
                 "You counted the item among its own companions in a task.",
+            ),
+            item_among_its_rivals=(
+                appearances * size / items,
+                "You counted the item as meeting itself, both in a task and among all the items.",
             ),
             pairs_in_a_task=(
                 size * (size - 1) / 2,

@@ -52,11 +52,11 @@ def _dummy_slopes() -> Value:
             [first, *np.subtract(later, first)],
             "You used the best–worst formula. These groups' estimates come from the trinomial stack.",
         ),
-        odds_ratios_for_slopes=(
+        odds_ratio_for_slope=(
             np.exp([low, medium - low, high - low]),
             "You gave odds and odds ratios. The coefficients are their logs.",
         ),
-        ratio_of_logits=(
+        ratio_of_logs=(
             [low, medium / low, high / low],
             "You divided the estimates. On the logit scale, groups are compared by subtracting.",
         ),

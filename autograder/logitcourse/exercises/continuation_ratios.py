@@ -5,6 +5,7 @@ import pandas as pd
 
 from logitcourse.checking.choice import Choice, Right, Wrong
 from logitcourse.checking.function import Function
+from logitcourse.checking.mistakes import mistake
 from logitcourse.checking.problem import Parts
 from logitcourse.exercises import Exercise
 from logitcourse.topics.logits import Logits
@@ -22,6 +23,20 @@ MEN = {
     "graduate study": 308,
 }
 COATS = pd.Series({"clearance": 0.10, "half price": 0.15, "reduced": 0.30, "full price": 0.45})
+
+
+class EasierEntry(Probabilities):
+    """The education example, with a new first logit."""
+
+
+@mistake(
+    EasierEntry,
+    "You changed only the first stage's probability. More people now reach every later stage too.",
+    chapter=4,
+)
+def later_stages_kept(problem: EasierEntry) -> list[float]:
+    return [problem.value().iloc[0], *StageProbabilities(Q).value().iloc[1:]]
+
 
 CHAPTER = "4"
 EXERCISES = [
@@ -100,7 +115,7 @@ EXERCISES = [
     Exercise(
         "easier-entry",
         lambda: Parts(
-            probabilities=Probabilities(Continuation(), [1.405, 0, -1.099], EDUCATION),
+            probabilities=EasierEntry(Continuation(), [1.405, 0, -1.099], EDUCATION),
             dropping_out=Choice(
                 "More people now end as enrolled without finishing. Has finishing become harder?",
                 Wrong(

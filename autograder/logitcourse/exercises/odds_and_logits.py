@@ -55,6 +55,10 @@ EXERCISES = [
                 2 * BEFORE,
                 "You doubled the probabilities, and one of them passed 1. It is the odds that double.",
             ),
+            probability_capped=(
+                np.minimum(2 * BEFORE, 1),
+                "You doubled the probabilities, and stopped them at 1. It is the odds that double.",
+            ),
             logit_doubled=(
                 ODDS_BEFORE**2 / (1 + ODDS_BEFORE**2),
                 "You doubled the logit, which squares the odds. Doubling the odds adds log 2 to the logit.",

@@ -10,7 +10,7 @@ from logitcourse.exercises import Exercise
 from logitcourse.exercises.regression_for_ordered_levels import FREE, PARALLEL, fit
 from logitcourse.topics.fitting import Slopes
 from logitcourse.topics.from_fits import FromFit, ParallelSlopesTest, StatisticFromFits
-from logitcourse.topics.likelihood import DegreesOfFreedom, LikelihoodRatio, ParameterCount
+from logitcourse.topics.likelihood import DegreesOfFreedom, ParameterCount, nested_test
 from logitcourse.topics.regression import OddsRatio
 from polylogit import Adjacent, Cumulative, PolyLogit
 from polylogit.datasets import load_graduates, load_liver, load_miners
@@ -18,9 +18,7 @@ from polylogit.results import PolyLogitResults
 
 
 def parallel_test() -> Problem:
-    df = DegreesOfFreedom(PARALLEL, FREE)
-    statistic = LikelihoodRatio(fit(Adjacent()).llf, fit(Adjacent(), parallel=False).llf, df.value())
-    return Parts(statistic=statistic, df=df)
+    return Parts(**nested_test(PARALLEL, FREE, [fit(Adjacent()).llf, fit(Adjacent(), parallel=False).llf]))
 
 
 def crossing() -> Problem:

@@ -130,7 +130,7 @@ def criticisms() -> Problem:
             "What is wrong with sentence 1?",
             Wrong(
                 "It should have used continuation ratios, which an ordered response calls for",
-                "order-as-sequence",
+                "stages-assumed",
                 "Order alone shows no process of passing through stages.",
             ),
             Wrong(
@@ -166,7 +166,7 @@ def criticisms() -> Problem:
             Right("Finding no clear departure does not show that there is none"),
             Wrong(
                 "It should say that the assumption has a 20% chance of being true",
-                "p-as-chance-of-null",
+                "p-value-as-chance-of-null",
                 "A p-value is computed by supposing that the null hypothesis is true. It is not its chance.",
             ),
             chapter=16,

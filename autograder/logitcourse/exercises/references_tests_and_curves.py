@@ -9,12 +9,7 @@ from logitcourse.checking.problem import Parts, Problem
 from logitcourse.exercises import Exercise
 from logitcourse.exercises.regression_for_alternatives import METHODS, fit
 from logitcourse.topics.from_fits import ExpectedCount, FromFit, StatisticFromFits, TermTest
-from logitcourse.topics.likelihood import (
-    AIC,
-    DegreesOfFreedom,
-    LikelihoodRatio,
-    ParameterCount,
-)
+from logitcourse.topics.likelihood import AIC, DegreesOfFreedom, ParameterCount, nested_test
 from logitcourse.topics.references import RebasedSlopes
 from polylogit import Baseline
 from polylogit.datasets import load_contraception, load_marriage
@@ -29,9 +24,8 @@ def from_fit(predictors: str, term: str, read: Callable[[PolyLogitResults], Nume
 
 def living_standard_test() -> Problem:
     small, large = ParameterCount(3, COLUMNS), ParameterCount(3, COLUMNS | {"living_standard": 3})
-    df = DegreesOfFreedom(small, large)
-    statistic = LikelihoodRatio(fit().llf, fit(" + ".join(large.columns)).llf, df.value())
-    return Parts(parameters=large, df=df, statistic=statistic)
+    test = nested_test(small, large, [fit().llf, fit(" + ".join(large.columns)).llf])
+    return Parts(parameters=large, df=test["df"], statistic=test["statistic"])
 
 
 def media_test() -> Problem:

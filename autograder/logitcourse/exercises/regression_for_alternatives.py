@@ -12,9 +12,7 @@ from logitcourse.exercises import Exercise
 from logitcourse.topics.fitting import Slopes
 from logitcourse.topics.from_fits import FromFit
 from logitcourse.topics.intervals import OddsRatioInterval
-from logitcourse.topics.likelihood import (
-    LogLikelihood,
-)
+from logitcourse.topics.likelihood import LogLikelihood
 from logitcourse.topics.predictions import MarginalEffects, Prediction, RiskRatios
 from logitcourse.topics.regression import OddsRatio, TableOddsRatios
 from polylogit import Baseline, PolyLogit

@@ -43,13 +43,13 @@ def ordered_model() -> Problem:
     return from_software("OrderedModel", raw, -coef.iloc[1:, 0])
 
 
-def ten_more(term: str, fit: PolyLogitResults) -> Numeric:
-    return HigherOddsRatio(fit.coef, term, fit.labels[0], change=10)
-
-
 def ten_years() -> Problem:
-    formula = "stage ~ albumin + oedema + age"
-    return FromFit(Cumulative(), formula, load_liver(), "age", parallel=True, read=partial(ten_more, "age"))
+    def older(fit: PolyLogitResults) -> Numeric:
+        return HigherOddsRatio(fit.coef, "age", fit.labels[0], change=10)
+
+    return FromFit(
+        Cumulative(), "stage ~ albumin + oedema + age", load_liver(), "age", parallel=True, read=older
+    )
 
 
 def tumours() -> Problem:

@@ -31,6 +31,11 @@ def ended(men: pd.DataFrame) -> pd.Series:
     return men["attainment"].value_counts(sort=False)
 
 
+def card_risk_sets() -> Problem:
+    men = load_schooling()
+    return RiskSets(ended(men[men["library_card"] == "yes"]), everyone=ended(men))
+
+
 def card_odds_ratios() -> Problem:
     men = load_schooling()
     yes, no = (ended(men[men["library_card"] == each]) for each in ("yes", "no"))
@@ -149,13 +154,22 @@ def recidivism() -> Problem:
 
 
 CHAPTER = "9"
-EXERCISES = [
+REACHED = "A man faces a step if he reached the stage that it starts from, whether or not he went on."
+RETIRED = [
     Exercise(
         "schooling-risk-sets",
         lambda: RiskSets(ended(load_schooling())),
+        [REACHED, "The risk set of a step is the count at its stage, plus the counts at all later stages."],
+        "The risk set of a step holds everyone who ended at its stage or later. No step follows the last.",
+    )
+]
+EXERCISES = [
+    Exercise(
+        "risk-sets-with-a-card",
+        card_risk_sets,
         [
-            "A man faces a step if he reached the stage that it starts from, whether or not he went on.",
-            'The step from stage `k` keeps the rows of `men[men["stage"] >= k]`. Count them for each `k`.',
+            REACHED,
+            'Keep the men whose `library_card` is `"yes"`. Among them, count `stage >= k` for each `k`.',
         ],
         "The risk set of a step holds everyone who ended at its stage or later, so the filter is `>=`. No "
         "step follows the last stage.",

@@ -19,9 +19,9 @@ from logitcourse.pictures.parts import (
     for_names,
     head_count,
     levels_and_distribution,
-    listed,
     new_sheet,
     number,
+    read_aloud,
     write,
 )
 from polylogit.inputs.labelled import Levels, as_numbers
@@ -71,7 +71,7 @@ def comparisons(structure: Structure, categories: Any, levels: Levels | None = N
             f"log({number(top)} / {number(bottom)}) = {number(logit)}"
             for top, bottom, logit in zip(tops @ p, bottoms @ p, logits, strict=True)
         ]
-        alt += f" Probabilities: {listed(p)}. Logits: {listed(logits)}."
+        alt += f" Probabilities: {read_aloud(p)}. Logits: {read_aloud(logits)}."
 
     headings, column, heading_height = fitted(names, 1.1 if len(names) < 5 else 0.8)
     sides = [
@@ -170,7 +170,7 @@ def stage_tree(
         alt += f" The risk set of {who}{size} splits into those who stop at {names[order[step]]}"
         alt += f" and those who go on{chance}."
     alt += f" Those who go on every time end at {names[order[-1]]}."
-    alt += f" Probabilities: {listed(p)}." if p is not None else ""
+    alt += f" Probabilities: {read_aloud(p)}." if p is not None else ""
 
     members, set_width, set_height = fitted(members, 2.1)
     outcomes, end_width, end_height = fitted([names[k] for k in order], 1.5)

@@ -9,7 +9,7 @@ from matplotlib import colormaps
 from matplotlib.axes import Axes
 
 from logitcourse.display import forgiving
-from logitcourse.pictures.parts import as_distribution, fitted, listed, number, positive, spread, write
+from logitcourse.pictures.parts import as_distribution, fitted, number, positive, read_aloud, spread, write
 from polylogit.inputs.labelled import Levels, as_numbers
 from polylogit.structures import Baseline, Cumulative, expit
 from polylogit.style import BLUE, GREY, INK, RED, as_label, new_axes, new_panels
@@ -49,7 +49,7 @@ def distribution(p: Any, levels: Levels | None = None, *, title: str = "") -> Ax
     'Bar chart of probabilities: A 0.5, B 0.3, C 0.2.'
     """
     p = as_distribution(p, levels)
-    alt = f"{title + '. ' if title else ''}Bar chart of probabilities: {listed(p)}."
+    alt = f"{title + '. ' if title else ''}Bar chart of probabilities: {read_aloud(p)}."
     width, height = bars_size(p)
     ax = new_axes(alt, size=(max(width, 4.2), height), title=as_label(title, 45))
     draw_bars(ax, p, top=min(p.max() * 1.15, 1.08))
@@ -168,9 +168,9 @@ def underlying_scale(p: Any, levels: Levels | None = None, *, shift: float | Non
     centres = [0.0] if shift is None else [0.0, shift]
     areas = [pd.Series(Cumulative().probabilities(cuts - centre), p.index) for centre in centres]
     alt = f"A bell-shaped density on an underlying scale, cut at {', '.join(map(number, cuts))}. "
-    alt += f"The areas are the probabilities: {listed(p)}."
+    alt += f"The areas are the probabilities: {read_aloud(p)}."
     if shift is not None:
-        alt += f" Below, the density has moved by {number(shift)} past the same cuts: {listed(areas[1])}."
+        alt += f" Below, the density has moved by {number(shift)} past the same cuts: {read_aloud(areas[1])}."
 
     names, width, height = fitted(p.index, 1.0)
     width = max(width, 0.4)  # room for the probability under a short name

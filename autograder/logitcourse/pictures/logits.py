@@ -16,10 +16,10 @@ from logitcourse.pictures.parts import (
     as_distribution,
     fitted,
     for_names,
-    listed,
     number,
     place,
     positive,
+    read_aloud,
     write,
 )
 from polylogit.structures import Baseline, Structure
@@ -32,7 +32,9 @@ def all_logits(p: Any, structures: Sequence[Structure]) -> Axes:
     """One distribution, and its logits under each structure."""
     p = positive(as_distribution(p))
     logits = [(each.name.capitalize(), for_names(each, list(p.index)).logits(p)) for each in structures]
-    alt = f"Probabilities: {listed(p)}." + "".join(f" {name} logits: {listed(eta)}." for name, eta in logits)
+    alt = f"Probabilities: {read_aloud(p)}." + "".join(
+        f" {name} logits: {read_aloud(eta)}." for name, eta in logits
+    )
     values = pd.concat([eta for _, eta in logits])
     labels, label_width, label_height = fitted([*p.index, *values.index], 4.8)
 
@@ -70,7 +72,7 @@ def reference_logits(p: pd.Series, reference: Any) -> Axes:
     structure, names = Baseline(reference), list(positive(p).index)
     position = structure.position(names)
     logits = pd.Series(np.insert(structure.logits(p).to_numpy(), position, 0), names)
-    alt = f"Probabilities: {listed(p)}. Logits against {reference}: {listed(logits)}."
+    alt = f"Probabilities: {read_aloud(p)}. Logits against {reference}: {read_aloud(logits)}."
     width, height = bars_size(p)
     left, right = _side_by_side(alt, max(width, 3.7), height + 0.3)
     colours = [DENOMINATOR if k == position else NUMERATOR for k in range(len(p))]

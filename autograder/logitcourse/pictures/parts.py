@@ -77,7 +77,7 @@ def number(value: float) -> str:
     return f"{round(value, 3) + 0.0:g}".replace("-", "−").replace("inf", "∞")
 
 
-def listed(values: pd.Series) -> str:
+def read_aloud(values: pd.Series) -> str:
     """Labelled numbers, for alt text."""
     return ", ".join(f"{name} {number(value)}" for name, value in values.items())
 

@@ -39,11 +39,6 @@ def intercept_left_out(problem: FittedProbability) -> Any:
     return expit(problem.logit() - problem.intercept)
 
 
-@mistake(FittedProbability, "You gave the probability that the event does not happen.", chapter="6b")
-def other_outcome(problem: FittedProbability) -> Any:
-    return 1 - problem.value()
-
-
 @mistake(
     FittedProbability, "You reversed the slope's sign. Add the slope times x as it stands.", chapter="6b"
 )

@@ -8,11 +8,11 @@ import pandas as pd
 
 from logitcourse.checking.mistakes import mistake
 from logitcourse.checking.numeric import Numeric
+from polylogit.structures import softmax
 
 
 def choice_probabilities(utilities: pd.Series) -> pd.Series:
-    weights = utilities.map(np.exp)
-    return weights / weights.sum()
+    return pd.Series(softmax(utilities.to_numpy()), utilities.index)
 
 
 @dataclass(eq=False)

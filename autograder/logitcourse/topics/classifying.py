@@ -228,6 +228,7 @@ PREDICTED_TOTAL = (
     "You divided by a column's total, the number predicted to be in a class. "
     "These rates are shares of those observed in it, who are in the rows."
 )
+PART_OF_THE_REST = "You left out the {} class. 'The rest' is both of the other classes."
 GRAND_TOTAL = "You divided by everybody. Each rate is a share of its own observed group."
 
 
@@ -277,8 +278,8 @@ def misses_for_false_positives(problem: AgainstTheRest) -> Any:
     return problem.of(true, 1 - true)
 
 
-@mistake(AgainstTheRest, "You left out the {} class. 'The rest' is both of the other classes.", chapter=11)
-@mistake(RocArea, "You left out the {} class. 'The rest' is both of the other classes.", chapter=11)
+@mistake(AgainstTheRest, PART_OF_THE_REST, chapter=11)
+@mistake(RocArea, PART_OF_THE_REST, chapter=11)
 def part_of_the_rest(problem: AgainstTheRest | RocArea) -> Any:
     if isinstance(problem, RocArea):
         kept = {"neutral": NEGATIVE, "negative": NEUTRAL}

@@ -35,6 +35,10 @@ def maxdiff_p(N: Any, B: Any, W: Any) -> Any:
     return (N - W + B) / (2 * N)
 
 
+def error_of_logit(p: Any, rows: Any) -> Any:
+    return 1 / np.sqrt(rows * p * (1 - p))
+
+
 class Estimate(FromCounts):
     scale = "logit"
 
@@ -68,8 +72,7 @@ class BestWorstError(FromCounts):
     """Lipovetsky and Conklin's standard error."""
 
     def of(self, N: Any, B: Any, W: Any) -> Any:
-        p = maxdiff_p(N, B, W)
-        return 1 / np.sqrt(2 * N * p * (1 - p))
+        return error_of_logit(maxdiff_p(N, B, W), rows=2 * N)
 
 
 @dataclass
@@ -140,7 +143,7 @@ WORST_IGNORED = "You used only the choices as best. The choices as worst carry i
 def worst_ignored(problem: FromCounts) -> Any:
     p = problem.best / problem.total
     if isinstance(problem, BestWorstError):
-        return 1 / np.sqrt(2 * problem.total * p * (1 - p))
+        return error_of_logit(p, 2 * problem.total)
     return normalised(p) if isinstance(problem, BestWorstShares) else np.log(p / (1 - p))
 
 
@@ -271,7 +274,7 @@ def other_proportion(problem: BestWorstError) -> Any:
         "the share not worst": (N - W) / N,
         "the estimate": BestWorstEstimate(N, B, W).value(),
     }
-    return {words: 1 / np.sqrt(2 * N * p * (1 - p)) for words, p in ways.items()}
+    return {words: error_of_logit(p, 2 * N) for words, p in ways.items()}
 
 
 def _among_all(problem: BestWorstShares) -> Any:

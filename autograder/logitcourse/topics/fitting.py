@@ -9,9 +9,16 @@ import pandas as pd
 
 from logitcourse.checking.mistakes import mistake
 from logitcourse.checking.numeric import Numeric
-from logitcourse.topics.logits import ALPHABETICAL, STOPPING, alphabetical, other_references
+from logitcourse.topics.logits import (
+    ALPHABETICAL,
+    ONLY_NEXT_LEVEL,
+    OTHER_REFERENCE,
+    STOPPING,
+    alphabetical,
+    other_references,
+)
 from logitcourse.topics.references import EXPONENTIATED
-from logitcourse.topics.regression import ONLY_NEXT_LEVEL
+from logitcourse.topics.regression import OTHER_ROW
 from polylogit import Adjacent, Baseline, Continuation, Cumulative, FitError, PolyLogit, Structure
 from polylogit.results import PolyLogitResults
 
@@ -105,7 +112,7 @@ def errors_for_slopes(problem: Slopes) -> Any:
     return problem.pick(problem.fit.coef_se)
 
 
-@mistake(Slopes, "You read the row {}. The question is about another term.", chapter=7)
+@mistake(Slopes, OTHER_ROW, chapter=7)
 def other_term(problem: Slopes) -> Any:
     if not isinstance(problem.term, str):
         return None
@@ -121,7 +128,7 @@ def other_logit(problem: Slopes) -> Any:
     return {label: coef.loc[problem.term, label] for label in coef.columns.delete(problem.logit)}
 
 
-@mistake(Slopes, "You used {} as the reference. The question names another one.", chapter="7b")
+@mistake(Slopes, OTHER_REFERENCE, chapter="7b")
 def other_reference(problem: Slopes) -> Any:
     others = other_references(problem.structure, problem.levels)
     return {level: problem.refit(structure=other) for level, other in others.items()}
@@ -172,11 +179,7 @@ def stages_mismatched(problem: Slopes) -> Any:
     return ways
 
 
-@mistake(
-    Slopes,
-    ONLY_NEXT_LEVEL,
-    chapter=9,
-)
+@mistake(Slopes, ONLY_NEXT_LEVEL, chapter=9)
 def only_next_level(problem: Slopes) -> Any:
     if not _is_stages(problem) or problem.logit == len(problem.levels) - 2:
         return None

@@ -167,3 +167,15 @@ def whole_sample(problem: ExpectedCount) -> Any:
 )
 def classified_for_expected(problem: ExpectedCount) -> Any:
     return (problem.p[problem.group] > 0.5).sum()
+
+
+@mistake(ExpectedCount, "You added over those outside the group that is asked about.", chapter="7b")
+def other_group(problem: ExpectedCount) -> Any:
+    return problem.p[~problem.group].sum()
+
+
+@mistake(
+    ExpectedCount, "You used the whole sample's share. Use these people's own probabilities.", chapter="7b"
+)
+def model_ignored(problem: ExpectedCount) -> Any:
+    return problem.group.sum() * problem.happened.mean()

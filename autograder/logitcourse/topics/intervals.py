@@ -9,12 +9,7 @@ import pandas as pd
 
 from logitcourse.checking.mistakes import mistake
 from logitcourse.checking.numeric import Numeric
-from logitcourse.topics.regression import (
-    CHANGE_IGNORED,
-    NOT_EXPONENTIATED,
-    ROUNDED,
-    _rounded_first,
-)
+from logitcourse.topics.regression import CHANGE_IGNORED, NOT_EXPONENTIATED, ROUNDED, rounded_first
 from polylogit.results import PolyLogitResults
 
 Z = NormalDist().inv_cdf(0.975)
@@ -105,7 +100,7 @@ def limits_scaled_last(problem: OddsRatioInterval) -> Any:
 
 @mistake(OddsRatioInterval, ROUNDED, chapter="6b")
 def limits_rounded_on_the_way(problem: OddsRatioInterval) -> Any:
-    return _rounded_first(problem, problem.change)
+    return rounded_first(problem, problem.change)
 
 
 @mistake(OddsRatioInterval, "That is the interval for {}. The question is about another logit.", chapter=7)

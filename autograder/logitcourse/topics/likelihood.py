@@ -1,6 +1,6 @@
 """Comparing models: log-likelihoods, counts of parameters, likelihood-ratio tests and AIC."""
 
-from collections.abc import Collection
+from collections.abc import Collection, Sequence
 from dataclasses import dataclass, replace
 from typing import Any
 
@@ -245,6 +245,12 @@ class LikelihoodRatio(Numeric):
 
     def value(self) -> float:
         return 2 * (self.large - self.small)
+
+
+def nested_test(small: ParameterCount, large: ParameterCount, llf: Sequence[float]) -> dict[str, Numeric]:
+    """The parts `statistic` and `df` of the test between two models, from their two log-likelihoods."""
+    df, (small_llf, large_llf) = DegreesOfFreedom(small, large), llf
+    return {"statistic": LikelihoodRatio(small_llf, large_llf, df.value()), "df": df}
 
 
 @mistake(LikelihoodRatio, "You gave the gain in log-likelihood. The statistic is twice that.", chapter="6b")

@@ -103,6 +103,10 @@ def alphabetical(levels: list[Any]) -> list[Any] | None:
 ALPHABETICAL = (
     "You took the categories in alphabetical order. Put them in the order that their meaning gives them."
 )
+ONLY_NEXT_LEVEL = (
+    "You counted only the next level as going on. Everyone at a later level passed this step too."
+)
+OTHER_REFERENCE = "You used {} as the reference. The question names another one."
 STOPPING = (
     "You swapped stopping and going on. In this course q is the chance of going on, and it goes on top."
 )
@@ -114,7 +118,7 @@ def stopping_for_continuing(problem: Logits) -> Any:
     return problem.of(bottom, top) if isinstance(problem.structure, Continuation) else None
 
 
-@mistake(Logits, "You used {} as the reference. The question names another one.", chapter=2)
+@mistake(Logits, OTHER_REFERENCE, chapter=2)
 def other_reference(problem: Logits) -> Any:
     others = other_references(problem.structure, problem.levels)
     return {level: problem.of(*problem.sides(other)) for level, other in others.items()}

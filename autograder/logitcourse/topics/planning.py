@@ -9,6 +9,7 @@ import pandas as pd
 
 from logitcourse.checking.mistakes import mistake
 from logitcourse.checking.numeric import Numeric
+from logitcourse.topics.regression import NewProbability
 from polylogit import Adjacent, Cumulative, Structure
 
 Z_LEVEL, Z_POWER = 1.96, 0.84  # for a two-sided test at 5%, and for 80% power
@@ -42,6 +43,11 @@ def odds_ratio_for_slope(problem: TreatedShares) -> Any:
 @mistake(TreatedShares, "You multiplied the odds between neighbours. Use the odds at each cut.", chapter=5)
 def other_structure(problem: TreatedShares) -> Any:
     return problem.shifted(Adjacent(), np.log(problem.odds_ratio))
+
+
+@mistake(TreatedShares, "You multiplied each level's own odds. Use the odds at each cut.", chapter=16)
+def each_level_alone(problem: TreatedShares) -> Any:
+    return NewProbability(problem.control, problem.odds_ratio).value()
 
 
 @mistake(TreatedShares, "You stopped at the running totals. Take their differences.", chapter=5)

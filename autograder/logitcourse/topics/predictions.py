@@ -263,7 +263,7 @@ def probability_factor_left_out(problem: MarginalEffects) -> Any:
 
 
 @mistake(MarginalEffects, "You left out the brackets: p multiplies the average slope too.", chapter=7)
-def brackets_left_out(problem: MarginalEffects) -> Any:
+def brackets_missing(problem: MarginalEffects) -> Any:
     return problem.p * problem.slopes - problem.average
 
 

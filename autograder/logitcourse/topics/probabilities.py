@@ -10,7 +10,14 @@ from logitcourse.checking.forms import Array
 from logitcourse.checking.mistakes import mistake
 from logitcourse.checking.numeric import Numeric
 from logitcourse.topics import binary
-from logitcourse.topics.logits import STOPPING, WRONG_END, its_chapter, other_references, other_structures
+from logitcourse.topics.logits import (
+    OTHER_REFERENCE,
+    STOPPING,
+    WRONG_END,
+    its_chapter,
+    other_references,
+    other_structures,
+)
 from polylogit import Adjacent, Baseline, Continuation, Cumulative, Structure
 from polylogit.structures import expit
 
@@ -196,7 +203,7 @@ def summed_from_wrong_end(problem: Probabilities) -> Any:
     return problem.under(Baseline(problem.levels[-1]), problem.logits.cumsum())
 
 
-@mistake(Probabilities, "You treated {} as the reference. The question names another one.", chapter=2)
+@mistake(Probabilities, OTHER_REFERENCE, chapter=2)
 def other_reference(problem: Probabilities) -> Any:
     others = other_references(problem.structure, problem.levels)
     return {level: problem.under(other, problem.logits) for level, other in others.items()}

@@ -14,7 +14,7 @@ from logitcourse.checking.mistakes import Mistake, mistake
 from logitcourse.checking.numeric import Numeric
 from logitcourse.checking.tolerance import agree
 from logitcourse.topics import binary
-from logitcourse.topics.logits import Logits, StructureOdds, step_labels
+from logitcourse.topics.logits import ONLY_NEXT_LEVEL, Logits, StructureOdds, step_labels
 from polylogit import Continuation, Structure
 from polylogit.structures import expit
 
@@ -55,6 +55,7 @@ class DistantOddsRatio(OddsRatio):
 
 
 NOT_EXPONENTIATED = "You stayed on the log scale. A slope is a log odds ratio, so finish with np.exp."
+OTHER_ROW = "You read the row {}. The question is about another term."
 CHANGE_IGNORED = "You worked with a rise of one unit. The question asks about a change of another size."
 
 
@@ -115,7 +116,7 @@ def intercept_included(problem: OddsRatio) -> Any:
     return np.exp(problem.row("Intercept")) * problem.value()
 
 
-@mistake(OddsRatio, "You read the row {}. The question is about another term.", chapter="6b")
+@mistake(OddsRatio, OTHER_ROW, chapter="6b")
 def other_term(problem: OddsRatio) -> Any:
     others = problem.coef.index.drop([problem.term, problem.versus], errors="ignore")
     return {term: np.exp(problem.change * problem.row(term)) for term in others}
@@ -132,17 +133,18 @@ def other_logit(problem: OddsRatio) -> Any:
 ROUNDED = "You raised a rounded odds ratio to a power, which magnifies the error. Round only at the end."
 
 
-def _rounded_first(problem: Numeric, power: float) -> Any:
+def rounded_first(problem: Numeric, power: float) -> Any:
     """The answer if its root is rounded as a printed table would round it; None if that does no harm."""
     right = np.asarray(problem.value())
     wrong = np.round(right ** (1 / power), 2) ** power
-    return None if power == 1 or agree(wrong, right) else wrong
+    is_harmless = agree(wrong, right) or np.allclose(wrong, right.round(2))
+    return None if power == 1 or is_harmless else wrong
 
 
 @mistake(OddsRatio, ROUNDED, chapter="6b")
 def rounded_on_the_way(problem: OddsRatio) -> Any:
     steps = problem.steps if isinstance(problem, DistantOddsRatio) else 1
-    return {power: _rounded_first(problem, power) for power in (problem.change * steps, steps)}
+    return {power: rounded_first(problem, power) for power in (problem.change * steps, steps)}
 
 
 @mistake(OddsRatio, binary.POWER_OF_TEN, chapter=1)
@@ -260,11 +262,6 @@ def groups_swapped(problem: TableOddsRatios) -> Any:
 def counts_compared(problem: TableOddsRatios) -> Any:
     top, _ = problem.structure.sets(problem.top.levels)
     return (top @ problem.group.to_numpy()) / (top @ problem.other.to_numpy())
-
-
-ONLY_NEXT_LEVEL = (
-    "You counted only the next level as going on. Everyone at a later level passed this step too."
-)
 
 
 @mistake(TableOddsRatios, ONLY_NEXT_LEVEL, chapter=9)

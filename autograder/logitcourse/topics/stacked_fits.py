@@ -126,7 +126,7 @@ def intercept_included(problem: StackedFit) -> Any:
 
 
 @mistake(StackedSlopes, "You gave exp(slope). The slopes themselves are asked for.", chapter=10)
-def odds_ratios_for_slopes(problem: StackedSlopes) -> Any:
+def odds_ratio_for_slope(problem: StackedSlopes) -> Any:
     return np.exp(problem.right_answer())
 
 

@@ -9,7 +9,7 @@ import pandas as pd
 
 from logitcourse.checking.mistakes import mistake
 from logitcourse.checking.numeric import Numeric
-from logitcourse.topics.logits import ALPHABETICAL, STOPPING, Logits, alphabetical
+from logitcourse.topics.logits import ALPHABETICAL, ONLY_NEXT_LEVEL, STOPPING, Logits, alphabetical
 from logitcourse.topics.probabilities import StageProbabilities
 from polylogit import Continuation
 
@@ -32,8 +32,11 @@ class Stages(Numeric):
         return [[template.format(*step) for step in steps] for template in templates]
 
 
+@dataclass
 class RiskSets(Stages):
-    """How many face each step."""
+    """How many face each step. If those are the counts of one group, `everyone` has the counts of all."""
+
+    everyone: Any = None
 
     def value(self) -> pd.Series:
         return self.reached.iloc[:-1]
@@ -113,6 +116,11 @@ def earlier_for_later(problem: RiskSets) -> Any:
     return problem.ended.cumsum().iloc[:-1]
 
 
+@mistake(RiskSets, "You counted everyone. Keep only the group that is asked about.", chapter=9)
+def whole_sample(problem: RiskSets) -> Any:
+    return None if problem.everyone is None else RiskSets(problem.everyone).value()
+
+
 @mistake(Continuing, STOPPING, chapter=4)
 def stopping_for_continuing(problem: Continuing) -> Any:
     return 1 - problem.value()
@@ -127,11 +135,7 @@ def no_conditioning(problem: Continuing) -> Any:
     return problem.passed.iloc[:-1] / problem.total
 
 
-@mistake(
-    Continuing,
-    "You counted only the next level as going on. Everyone at a later level passed this stage too.",
-    chapter=4,
-)
+@mistake(Continuing, ONLY_NEXT_LEVEL, chapter=4)
 def only_next_level(problem: Continuing) -> Any:
     following = problem.ended.shift(-1)
     return {
@@ -148,6 +152,12 @@ def beyond_for_up_to(problem: UpTo) -> Any:
 @mistake(UpTo, "You gave each level's own probability. Add those of all the lower levels.", chapter=5)
 def not_accumulated(problem: UpTo) -> Any:
     return problem.ended.iloc[:-1] / problem.total
+
+
+@mistake(UpTo, "You added only the neighbouring level. A running total holds every lower level.", chapter=5)
+def only_neighbour_added(problem: UpTo) -> Any:
+    with_neighbour = (problem.ended + problem.ended.shift(fill_value=0)).iloc[:-1] / problem.total
+    return with_neighbour if len(with_neighbour) > 2 else None
 
 
 @mistake(UpTo, "You gave P(Y < k). Level k itself belongs below the cut.", chapter=5)

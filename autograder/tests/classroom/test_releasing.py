@@ -10,8 +10,8 @@ from pathlib import Path
 import nbformat
 import pytest
 
-from logitcourse.assignment import Assignment, find_assignment
-from logitcourse.cells import named, with_id
+from logitcourse.assignment import Assignment, key_in_reach
+from logitcourse.cells import named, role, with_id
 from logitcourse.checking.plain import to_plain
 from logitcourse.classroom.simulation import run_all, solved
 from logitcourse.classroom.store.folder import ClassFolder
@@ -62,20 +62,12 @@ def test_each_class_gets_its_own_edition_and_keeps_it(logitcourse, tmp_path, mon
     for folder in ours, theirs:
         logitcourse("release", folder.name, "--class-dir", folder.root)
     assert text(ours.released) != text(theirs.released)
-    seed = re.search(r"#([0-9a-f]{32})", text(ours.source))[1]
+    seed = re.search(r"edition is ([0-9a-f]{32})", text(ours.source))[1]
     for private in text(ours.root / "records/secret"), seed, "VARIANTS", "Marker", "homework.judge":
         assert private not in text(ours.released)
 
     model = run_all(solved(ours, "s1"))
     assert score_of(logitcourse, ours, model) == ("30", "graded")
-    answers = {
-        "risk_set": to_plain(
-            Assignment(ours.source, ours.key).questions("s1")["risk_set"].problem.right_answer()
-        )
-    }
-    assert (
-        find_assignment(f"a1-structures#{seed}").mark("s1", answers)["risk_set"].score == 2
-    )  # plain nbgrader
     practice = nbformat.read(COURSE / "practice-1-structures.ipynb", as_version=4)
     for other in run_all(solved(theirs, "s1")), practice:
         assert score_of(logitcourse, ours, other) == ("", "attention")
@@ -85,6 +77,33 @@ def test_each_class_gets_its_own_edition_and_keeps_it(logitcourse, tmp_path, mon
     monkeypatch.setattr("logitcourse.editions.choose", None)  # as if the package's own copy had changed
     logitcourse("release", ours.name, "--class-dir", ours.root, "--due", "2027-03-01 17:00")
     assert [text(path) for path in (ours.key, ours.source, ours.released)] == before
+
+
+def test_a_plain_nbgrader_course_finds_the_edition_with_no_seed_in_a_test_cell(
+    logitcourse, tmp_path, monkeypatch
+):
+    folder, plain = ClassFolder.at(tmp_path / "class", "a1-structures"), tmp_path / "plain"
+    logitcourse("release", folder.name, "--class-dir", folder.root)
+    source = nbformat.read(folder.source, as_version=4)
+    seed = re.search(r"edition is (\w+)", text(folder.source))[1]
+    tests = [cell.source for cell in source.cells if role(cell) == "test"]  # nbgrader's feedback shows these
+    assert tests and seed not in "".join(tests)
+    address = re.search(r"judge\('(.*?)'", tests[0])[1]
+    right = Assignment(folder.source, folder.key).questions("s1")["plan_logits"].problem.right_answer()
+
+    def score():
+        return key_in_reach(address).mark("s1", {"plan_logits": to_plain(right)})["plan_logits"].score
+
+    (plain / "autograded/ann" / folder.name).mkdir(parents=True)
+    monkeypatch.chdir(plain / "autograded/ann" / folder.name)
+    assert key_in_reach(address) is None  # and not some other edition
+    shutil.copytree(folder.source.parent, plain / "source" / folder.name)
+    assert score() == 3
+    write(
+        plain / "keys" / folder.key.name,
+        text(folder.key).replace("Question(3, Logits(Base", "Question(5, Logits(Base"),
+    )
+    assert score() == 5
 
 
 def test_a_folder_of_release_1_keeps_its_questions(logitcourse, tmp_path):

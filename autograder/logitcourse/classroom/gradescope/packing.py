@@ -17,7 +17,7 @@ from logitcourse.authoring.files import files_beside
 from logitcourse.cells import role
 from logitcourse.classroom.roster.tables import number
 from logitcourse.classroom.store.folder import ClassFolder
-from logitcourse.editions import listed
+from logitcourse.editions import in_words
 from logitcourse.writing import write
 
 # A wheel holds the course too. The site's builder would bring in Sphinx.
@@ -58,7 +58,7 @@ def write_autograder(folder: ClassFolder) -> str:
         f"Set the autograder's points to {number(points)}."
     )
     if written:
-        advice += f" Enable manual grading, with these questions and points: {listed(written)}."
+        advice += f" Enable manual grading, with these questions and points: {in_words(written)}."
     return advice
 
 

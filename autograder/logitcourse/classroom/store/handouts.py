@@ -11,7 +11,7 @@ from logitcourse.assignment import Assignment, Mark
 from logitcourse.authoring.files import files_beside
 from logitcourse.checking.plain import Plain
 from logitcourse.classroom.store.folder import ClassFolder, next_number
-from logitcourse.editions import listed
+from logitcourse.editions import in_words
 from logitcourse.writing import write
 
 OPTION = re.compile(r"^- \*\*([a-z])\.\*\* (.*\S)", re.MULTILINE)
@@ -56,7 +56,7 @@ def fits_other_numbers(
             there = handout.mark(student_id, answers)
             if better := [name for name in lost if there[name].score > marks[name].score]:
                 return [
-                    f"It lost points for {listed(better)} that it earns on the numbers of an earlier "
+                    f"It lost points for {in_words(better)} that it earns on the numbers of an earlier "
                     "handout, whose set-up or data you have since changed. Mark that in formgrader."
                 ]
     return []

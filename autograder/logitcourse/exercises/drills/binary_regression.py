@@ -3,7 +3,12 @@
 import pandas as pd
 
 from logitcourse.draw import Numbers
-from logitcourse.exercises.drills.drill import Drill, listing, pick
+from logitcourse.exercises.drills.drill import (
+    Drill,
+    bullets,
+    one_of,
+    pick,
+)
 from logitcourse.topics.binary_regression import FittedProbability, GroupOddsRatio, WaldPValue
 
 
@@ -12,7 +17,7 @@ def _probability(draw: Numbers) -> Drill:
     given = pd.Series(line | {"dose": pick(draw, "dose", [2, 2.5, 3])})
     question = (
         "In an invented model, the logit of recovery is a line in the dose. Find the probability of recovery "
-        f"at this dose.\n\n{listing(given)}"
+        f"at this dose.\n\n{bullets(given)}"
     )
     hints = [
         "The logit is the intercept, plus the slope times the dose.",
@@ -24,7 +29,7 @@ def _probability(draw: Numbers) -> Drill:
 def _p_value(draw: Numbers) -> Drill:
     se, z = draw.number("se", 0.1, 0.4), draw.number("z", 1.2, 2.2) * pick(draw, "sign", [-1, 1])
     given = pd.Series({"slope": round(z * se, 2), "standard error": se})
-    question = f"Find the p-value of the Wald test that this invented slope is zero.\n\n{listing(given)}"
+    question = f"Find the p-value of the Wald test that this invented slope is zero.\n\n{bullets(given)}"
     hints = [
         "z is the slope divided by its standard error.",
         "With `scipy.stats.norm`, take `2 * norm.sf(abs(z))`.",
@@ -42,7 +47,7 @@ def _interaction(draw: Numbers) -> Drill:
     )
     question = (
         "An invented model of recovery has these slopes. Among smokers, find the odds ratio for one more "
-        f"unit of dose.\n\n{listing(given)}"
+        f"unit of dose.\n\n{bullets(given)}"
     )
     hints = [
         "Write the logit with the dummy set to 1. What multiplies the dose?",
@@ -51,8 +56,4 @@ def _interaction(draw: Numbers) -> Drill:
     return Drill(question, given, GroupOddsRatio(*given), hints)
 
 
-def _binary_regression(draw: Numbers) -> Drill:
-    return pick(draw, "kind", [_probability, _p_value, _interaction])(draw)
-
-
-TOPICS = {"binary-regression": _binary_regression}
+TOPICS = {"binary-regression": one_of(_probability, _p_value, _interaction)}

@@ -1,11 +1,9 @@
 """Practice with the conditional logit and best–worst tasks."""
 
-from collections.abc import Callable
-
 import pandas as pd
 
 from logitcourse.draw import Numbers
-from logitcourse.exercises.drills.drill import Drill, listing, pick
+from logitcourse.exercises.drills.drill import Drill, Topic, bullets, one_of, pick
 from logitcourse.topics.choices import BestThenWorst, ChoiceShares, WillingnessToPay
 
 
@@ -28,7 +26,7 @@ def _withdrawn(draw: Numbers) -> Drill:
         "Only what is on offer enters the sum.",
         "Take `np.exp` of the three, and divide by their total.",
     ]
-    return Drill(f"{question}\n\n{listing(utilities)}", utilities, ChoiceShares(utilities, offered), hints)
+    return Drill(f"{question}\n\n{bullets(utilities)}", utilities, ChoiceShares(utilities, offered), hints)
 
 
 def _best_then_worst(draw: Numbers) -> Drill:
@@ -43,7 +41,7 @@ def _best_then_worst(draw: Numbers) -> Drill:
         "For the second, take the best away and negate the other three utilities.",
     ]
     return Drill(
-        f"{question}\n\n{listing(utilities)}", utilities, BestThenWorst(utilities, best, worst), hints
+        f"{question}\n\n{bullets(utilities)}", utilities, BestThenWorst(utilities, best, worst), hints
     )
 
 
@@ -57,11 +55,7 @@ def _worth(draw: Numbers) -> Drill:
     )
     hints = ["Saving a day adds utility. Each pound takes some away.", "Divide one slope by the other."]
     problem = WillingnessToPay(slopes["days"], slopes["price"])
-    return Drill(f"{question}\n\n{listing(slopes)}", slopes, problem, hints)
+    return Drill(f"{question}\n\n{bullets(slopes)}", slopes, problem, hints)
 
 
-def _choices(draw: Numbers) -> Drill:
-    return pick(draw, "kind", [_withdrawn, _best_then_worst, _worth])(draw)
-
-
-TOPICS: dict[str, Callable[[Numbers], Drill]] = {"choices": _choices}
+TOPICS: dict[str, Topic] = {"choices": one_of(_withdrawn, _best_then_worst, _worth)}

@@ -5,12 +5,15 @@ import pandas as pd
 
 from logitcourse.checking.problem import Parts
 from logitcourse.draw import Numbers
-from logitcourse.exercises.drills.drill import Drill, pick
+from logitcourse.exercises.drills.drill import (
+    GRADES,
+    Drill,
+    pick,
+)
 from logitcourse.topics.from_fits import ParallelSlopesTest, StatisticFromFits
 from logitcourse.topics.likelihood import DegreesOfFreedom, ParameterCount
 from polylogit import Adjacent, Continuation, Cumulative
 
-GRADES = ["none", "mild", "moderate", "severe"]
 GROUPS = ["control", "low", "high"]
 
 

@@ -1,15 +1,25 @@
 """Practice with regression, on invented coefficients and counts."""
 
-from collections.abc import Callable
+from functools import partial
 
 import numpy as np
 import pandas as pd
 
 from logitcourse.checking.problem import Parts
 from logitcourse.draw import Numbers
-from logitcourse.exercises.drills.drill import Drill, listing, pick
+from logitcourse.exercises.drills.drill import (
+    FROM_CUTS,
+    FROM_NEIGHBOURS,
+    FROM_STEPS,
+    GRADES,
+    Drill,
+    Topic,
+    bullets,
+    one_of,
+    pick,
+)
 from logitcourse.topics.intervals import OddsRatioInterval
-from logitcourse.topics.likelihood import AIC, DegreesOfFreedom, LikelihoodRatio, ParameterCount
+from logitcourse.topics.likelihood import AIC, ParameterCount, nested_test
 from logitcourse.topics.predictions import FittedLogits, MarginalEffects, Prediction
 from logitcourse.topics.references import RebasedSlopes
 from logitcourse.topics.regression import DistantOddsRatio, NewProbability, OddsRatio, TableOddsRatios
@@ -17,10 +27,7 @@ from logitcourse.topics.software import from_software
 from logitcourse.topics.stages import RiskSets
 from polylogit import Adjacent, Baseline, Continuation, Cumulative, Structure
 
-Pose = Callable[[Numbers], Drill]
-
 MODES = ["walk", "bus", "car"]
-GRADES = ["none", "mild", "moderate", "severe"]
 STAGES = ["applied", "interviewed", "offered", "hired"]
 
 
@@ -77,7 +84,7 @@ def _distant_levels(draw: Numbers) -> Drill:
 
 def _interval(draw: Numbers) -> Drill:
     given = pd.Series({"slope": _slopes(draw, "slope", 1)[0], "standard error": draw.number("se", 0.08, 0.3)})
-    question = f"Find the lower and upper limits of the 95% interval for this odds ratio.\n\n{listing(given)}"
+    question = f"Find the lower and upper limits of the 95% interval for this odds ratio.\n\n{bullets(given)}"
     hints = ["Find the slope's interval first.", "Go 1.96 standard errors to each side, then take `np.exp`."]
     return Drill(question, given, OddsRatioInterval(*given), hints)
 
@@ -87,7 +94,7 @@ def _new_probability(draw: Numbers) -> Drill:
         {"probability": draw.number("p", 0.55, 0.85), "odds ratio": draw.number("ratio", 1.4, 3.5)}
     )
     question = (
-        f"An event's odds are multiplied by an odds ratio. Find its new probability.\n\n{listing(given)}"
+        f"An event's odds are multiplied by an odds ratio. Find its new probability.\n\n{bullets(given)}"
     )
     hints = ["Turn the probability into odds.", "Multiply, then turn back with odds / (1 + odds)."]
     return Drill(question, given, NewProbability(*given), hints)
@@ -108,23 +115,11 @@ def _person(draw: Numbers, structure: Structure, levels: list[str], way_back: st
     )
 
 
-def _alternatives(draw: Numbers) -> Drill:
-    return _person(draw, Baseline(), MODES, "Give walk a logit of 0, take `np.exp`, and divide by the total.")
-
-
-def _neighbours(draw: Numbers) -> Drill:
-    way_back = "Give severe a weight of 1. Work down, multiplying by each logit's odds. Divide by the total."
-    return _person(draw, Adjacent(), GRADES, way_back)
-
-
-def _cuts(draw: Numbers) -> Drill:
-    way_back = r"Turn each logit into $P(Y \le k)$, put 0 before and 1 after, and take differences."
-    return _person(draw, Cumulative(), GRADES, way_back)
-
-
-def _steps(draw: Numbers) -> Drill:
-    way_back = "Turn each logit into a chance of going on. Multiply along the path: go on, go on, then stop."
-    return _person(draw, Continuation(), STAGES, way_back)
+FROM_BASELINE = "Give walk a logit of 0, take `np.exp`, and divide by the total."
+_alternatives = partial(_person, structure=Baseline(), levels=MODES, way_back=FROM_BASELINE)
+_neighbours = partial(_person, structure=Adjacent(), levels=GRADES, way_back=FROM_NEIGHBOURS)
+_cuts = partial(_person, structure=Cumulative(), levels=GRADES, way_back=FROM_CUTS)
+_steps = partial(_person, structure=Continuation(), levels=STAGES, way_back=FROM_STEPS)
 
 
 def _marginal_effects(draw: Numbers) -> Drill:
@@ -155,7 +150,7 @@ def _ordered_output(draw: Numbers) -> Drill:
         convert = "Negate the slopes. Keep the first threshold, and add `np.exp` of each later value in turn."
     question = (
         f"`{program}` prints these intercepts and slopes for an invented model with {structure.name} logits. "
-        f'Give ours, as `{{"intercepts": ..., "slopes": ...}}`.\n\n{listing(pd.concat([intercepts, slopes]))}'
+        f'Give ours, as `{{"intercepts": ..., "slopes": ...}}`.\n\n{bullets(pd.concat([intercepts, slopes]))}'
     )
     given = {"intercepts": intercepts, "slopes": slopes}
     return Drill(question, given, from_software(program, intercepts, slopes), [fits, convert])
@@ -167,7 +162,7 @@ def _last_as_reference(draw: Numbers) -> Drill:
     question = (
         "VGAM's `multinomial` prints these slopes of an invented predictor. "
         f"The levels are {', '.join(levels)}. "
-        f"Give the other three levels' slopes against {new}.\n\n{listing(slopes)}"
+        f"Give the other three levels' slopes against {new}.\n\n{bullets(slopes)}"
     )
     hints = [
         "Its reference is the last level, whose slope is 0.",
@@ -198,7 +193,7 @@ def _comparison(draw: Numbers) -> Drill:
             ),
         ],
     )
-    df = DegreesOfFreedom(ParameterCount(n_levels, *small), ParameterCount(n_levels, *large))
+    smaller, larger = ParameterCount(n_levels, *small), ParameterCount(n_levels, *large)
     llf = draw.number("llf", -520, -380)
     given = pd.Series({"smaller": llf, "larger": round(llf + draw.number("gain", 1.5, 12), 2)})
     question = (
@@ -206,7 +201,7 @@ def _comparison(draw: Numbers) -> Drill:
         f"levels. "
         f"The predictors are age, income and region, which has {regions} levels. {difference} Give the "
         'likelihood-ratio test and the larger model\'s AIC, as `{"statistic": ..., "df": ..., "aic": ...}`.'
-        f"\n\n{listing(given)}"
+        f"\n\n{bullets(given)}"
     )
     hints = [
         "Count each model's parameters: an intercept for each logit, and for each column one slope if it "
@@ -214,10 +209,8 @@ def _comparison(draw: Numbers) -> Drill:
         r"The statistic is twice the gain in $\ell$, and the df are the parameters added. AIC is $-2\ell + "
         r"2 \times \text{parameters}$.",
     ]
-    statistic = LikelihoodRatio(given["smaller"], given["larger"], df.value())
-    return Drill(
-        question, given, Parts(statistic=statistic, df=df, aic=AIC(given["larger"], df.large, 500)), hints
-    )
+    problem = Parts(**nested_test(smaller, larger, list(given)), aic=AIC(given["larger"], larger, 500))
+    return Drill(question, given, problem, hints)
 
 
 def _two_groups(draw: Numbers) -> Drill:
@@ -239,15 +232,11 @@ def _two_groups(draw: Numbers) -> Drill:
     return Drill(question, table, Parts(risk_sets=RiskSets(table.sum(axis=1)), odds_ratios=ratios), hints)
 
 
-def _one_of(*kinds: Pose) -> Pose:
-    return lambda draw: pick(draw, "kind", list(kinds))(draw)
-
-
-TOPICS: dict[str, Pose] = {
-    "odds-ratios": _one_of(_larger_change, _two_levels, _distant_levels, _interval, _new_probability),
-    "predictions": _one_of(_alternatives, _neighbours, _cuts),
+TOPICS: dict[str, Topic] = {
+    "odds-ratios": one_of(_larger_change, _two_levels, _distant_levels, _interval, _new_probability),
+    "predictions": one_of(_alternatives, _neighbours, _cuts),
     "marginal-effects": _marginal_effects,
-    "software-signs": _one_of(_ordered_output, _ordered_output, _last_as_reference),
+    "software-signs": one_of(_ordered_output, _ordered_output, _last_as_reference),
     "model-comparison": _comparison,
-    "stages": _one_of(_two_groups, _steps),
+    "stages": one_of(_two_groups, _steps),
 }

@@ -1,11 +1,9 @@
 """Practice with the stack, with classifying, and with the closed forms."""
 
-from collections.abc import Callable
-
 import pandas as pd
 
 from logitcourse.draw import Numbers
-from logitcourse.exercises.drills.drill import Drill, listing, pick
+from logitcourse.exercises.drills.drill import Drill, Topic, bullets, one_of, pick
 from logitcourse.topics.classifying import CrossTable, HitRate, RocPoint, ShareFound
 from logitcourse.topics.closed_forms import BestWorstError, BestWorstEstimate, TrinomialEstimate
 from logitcourse.topics.scores import AdjacentFromStack, PositiveChance, Score
@@ -46,7 +44,7 @@ def _stack_size(draw: Numbers) -> Drill:
     counts = _class_counts(draw)
     question = "These people are stacked. Give the number of rows, then the number of them with outcome 1."
     hints = ["One class appears twice.", BLOCKS]
-    return Drill(f"{question}\n\n{listing(counts)}", counts, StackSize(counts), hints)
+    return Drill(f"{question}\n\n{bullets(counts)}", counts, StackSize(counts), hints)
 
 
 def _group_score(draw: Numbers) -> Drill:
@@ -56,11 +54,7 @@ def _group_score(draw: Numbers) -> Drill:
         "A positive counts as a success, a negative as a failure, and a neutral as one of each.",
         "Divide the successes by the number of stacked rows.",
     ]
-    return Drill(f"{question}\n\n{listing(counts)}", counts, GroupScore(counts), hints)
-
-
-def _stacking(draw: Numbers) -> Drill:
-    return pick(draw, "kind", [_stack_by_hand, _stack_size, _group_score])(draw)
+    return Drill(f"{question}\n\n{bullets(counts)}", counts, GroupScore(counts), hints)
 
 
 def _scores(draw: Numbers) -> Drill:
@@ -92,7 +86,7 @@ def _scores(draw: Numbers) -> Drill:
         ),
     ]
     task, problem, hint = pick(draw, "kind", asked)
-    question = f"A stack was fitted with separate intercepts and one predictor. {task}\n\n{listing(fit)}"
+    question = f"A stack was fitted with separate intercepts and one predictor. {task}\n\n{bullets(fit)}"
     return Drill(question, fit, problem, [halves, hint])
 
 
@@ -166,12 +160,12 @@ def _best_worst(draw: Numbers) -> Drill:
         ),
     ]
     task, kind, hints = pick(draw, "kind", asked)
-    question = f"An item was shown and chosen this often. Find {task}.\n\n{listing(counts)}"
+    question = f"An item was shown and chosen this often. Find {task}.\n\n{bullets(counts)}"
     return Drill(question, counts, kind(*counts), hints)
 
 
-TOPICS: dict[str, Callable[[Numbers], Drill]] = {
-    "stacking": _stacking,
+TOPICS: dict[str, Topic] = {
+    "stacking": one_of(_stack_by_hand, _stack_size, _group_score),
     "scores": _scores,
     "cut-offs": _cutoffs,
     "best-worst": _best_worst,

@@ -1,9 +1,16 @@
 """Practice with odds and logits, and with the four structures."""
 
-from collections.abc import Callable
-
 from logitcourse.draw import Numbers
-from logitcourse.exercises.drills.drill import Drill, listing, pick
+from logitcourse.exercises.drills.drill import (
+    FROM_CUTS,
+    FROM_NEIGHBOURS,
+    FROM_STEPS,
+    GRADES,
+    Drill,
+    Topic,
+    bullets,
+    pick,
+)
 from logitcourse.topics.binary import Logit, Probability
 from logitcourse.topics.logits import Logits
 from logitcourse.topics.probabilities import Probabilities
@@ -28,12 +35,12 @@ def _conversion(draw: Numbers, structure: Structure, levels: list[str], way_back
         kind += f", with {structure.reference} as the reference"
     comparisons = " ".join(structure.describe(levels))
     if pick(draw, "direction", [True, False]):
-        question = f"From these probabilities, compute the {kind}.\n\n{listing(p)}"
+        question = f"From these probabilities, compute the {kind}.\n\n{bullets(p)}"
         hints = ["Say what is above and below the line in each ratio.", f"Take natural logs. {comparisons}"]
         return Drill(question, p, Logits(structure, p), hints)
     logits = structure.logits(p).round(2)
     hints = [f"Start by undoing the logs, and say what each result compares. {comparisons}", way_back]
-    question = f"These are {kind}. Find the probabilities of {', '.join(levels)}.\n\n{listing(logits)}"
+    question = f"These are {kind}. Find the probabilities of {', '.join(levels)}.\n\n{bullets(logits)}"
     return Drill(question, logits, Probabilities(structure, logits, levels), hints)
 
 
@@ -48,30 +55,22 @@ def _baseline(draw: Numbers) -> Drill:
 
 
 def _adjacent(draw: Numbers) -> Drill:
-    way_back = (
-        "Give the last level a weight of 1. Work down, multiplying by each step's odds. Divide by the total."
-    )
-    return _conversion(draw, Adjacent(), _levels(draw, GRADES), way_back)
+    return _conversion(draw, Adjacent(), _levels(draw, [*GRADES, "extreme"]), FROM_NEIGHBOURS)
 
 
 def _continuation(draw: Numbers) -> Drill:
     backward = pick(draw, "backward", [False, False, True])
     levels = _levels(draw, PRICES if backward else ["applied", "screened", "interviewed", "offered", "hired"])
-    way_back = (
-        "Turn each logit into a chance $q$ of going on. Multiply along the path: go on, go on, then stop."
-    )
-    return _conversion(draw, Continuation(backward), levels, way_back)
+    return _conversion(draw, Continuation(backward), levels, FROM_STEPS)
 
 
 def _cumulative(draw: Numbers) -> Drill:
-    way_back = r"Turn each logit into $P(Y \le k)$, put 0 before and 1 after, and take differences."
-    return _conversion(draw, Cumulative(), _levels(draw, GRADES), way_back)
+    return _conversion(draw, Cumulative(), _levels(draw, [*GRADES, "extreme"]), FROM_CUTS)
 
 
 PRICES = ["clearance", "half price", "reduced", "list price", "premium"]  # marked down until sold
-GRADES = ["none", "mild", "moderate", "severe", "extreme"]
 
-TOPICS: dict[str, Callable[[Numbers], Drill]] = {
+TOPICS: dict[str, Topic] = {
     "odds": _odds,
     "baseline": _baseline,
     "adjacent": _adjacent,

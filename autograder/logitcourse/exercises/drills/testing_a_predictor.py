@@ -4,8 +4,12 @@ import pandas as pd
 
 from logitcourse.checking.problem import Parts
 from logitcourse.draw import Numbers
-from logitcourse.exercises.drills.drill import Drill, listing, pick
-from logitcourse.topics.likelihood import DegreesOfFreedom, LikelihoodRatio, ParameterCount
+from logitcourse.exercises.drills.drill import (
+    Drill,
+    bullets,
+    pick,
+)
+from logitcourse.topics.likelihood import ParameterCount, nested_test
 
 
 def _region(draw: Numbers) -> Drill:
@@ -15,16 +19,14 @@ def _region(draw: Numbers) -> Drill:
     question = (
         f"In an invented survey, shoppers choose one of {brands} brands. A baseline-category model has age "
         f"as a predictor, and a second adds region, which has {regions} levels. From their log-likelihoods, "
-        f'give the test of region as `{{"statistic": ..., "df": ...}}`.\n\n{listing(given)}'
+        f'give the test of region as `{{"statistic": ..., "df": ...}}`.\n\n{bullets(given)}'
     )
     hints = [
         "How many dummies does region need? In how many logits does each have a slope?",
         "The degrees of freedom are the product of those two. The statistic is twice the gain.",
     ]
-    small, large = ({"age": 1}, {"age": 1, "region": regions - 1})
-    df = DegreesOfFreedom(ParameterCount(brands, small), ParameterCount(brands, large))
-    statistic = LikelihoodRatio(given["without region"], given["with region"], df.value())
-    return Drill(question, given, Parts(statistic=statistic, df=df), hints)
+    small, large = (ParameterCount(brands, each) for each in ({"age": 1}, {"age": 1, "region": regions - 1}))
+    return Drill(question, given, Parts(**nested_test(small, large, list(given))), hints)
 
 
 TOPICS = {"testing-a-predictor": _region}
