@@ -148,8 +148,12 @@ SUMMANDS = st.lists(st.lists(NAMES, min_size=1, max_size=2).map(":".join), min_s
 
 
 @settings(derandomize=True, deadline=None, max_examples=30)
-@given(st.lists(NAMES, unique=True, min_size=3), st.lists(SUMMANDS, min_size=1, max_size=3))
-def test_plain_interactions_are_those_of_formulaic(alone, summands):
+@given(
+    st.lists(NAMES, unique=True, min_size=3),
+    st.lists(SUMMANDS, min_size=1, max_size=3),
+    st.sets(st.sampled_from(["flag", "group", "shift"])),
+)
+def test_plain_interactions_are_those_of_formulaic(alone, summands, wrapped):
     random = np.random.default_rng(0)
     data = pd.DataFrame({"y": np.arange(30) % 3, "x": random.normal(size=30), "flag": np.arange(30) % 2 == 0})
     data["group"], data["shift"] = (
@@ -157,6 +161,8 @@ def test_plain_interactions_are_those_of_formulaic(alone, summands):
         pd.Categorical(random.choice([9, 5, 1], 30)),
     )
     right = " + ".join([*summands, *alone])
+    for name in wrapped:
+        right = right.replace(name, f"C({name})")
     ours, theirs = (
         PolyLogit.from_formula(f"y ~ {right}", data, Adjacent()),
         formulaic.model_matrix(right, data),

@@ -11,6 +11,7 @@ import pandas as pd
 
 from polylogit.inputs.labelled import Array, listing
 from polylogit.inputs.predictors import Columns
+from polylogit.inputs.tables import is_numeric
 from polylogit.inputs.variables import Variables
 
 MOST_COPIES = 10_000_000
@@ -19,13 +20,13 @@ MOST_COPIES = 10_000_000
 class Formula(Columns):
     """Predictors with transformations or nested terms, which formulaic encodes."""
 
-    def __init__(self, given: Variables, formula: Any, weights: Array) -> None:
-        calls = (re.match(r"C\(`?(.+?)`?[,)]", factor.expr) for term in formula for factor in term.factors)
-        chosen = {*given.categorical, *(call[1] for call in calls if call)}
-        data = Variables(given.table, given.names, [name for name in given.names if name in chosen])
+    def __init__(self, data: Variables, formula: Any, weights: Array) -> None:
         super().__init__(data)
         # Whether I(g > 'a') has a meaning: text is in the alphabet's order, and a Categorical says.
-        self._text = {name: getattr(data.table[name].dtype, "ordered", True) for name in given.categorical}
+        columns = (data.table[name] for name in data.categorical)
+        self._text = {
+            each.name: getattr(each.dtype, "ordered", True) for each in columns if not is_numeric(each)
+        }
         self._context = _callers_names(formula)
         terms = {str(term): term.factors for term in formula if term.degree}
         self.uses = {term: variables_of(factors, data.table) for term, factors in terms.items()}
@@ -46,7 +47,7 @@ class Formula(Columns):
             matrix = self._evaluate(self._evaluate(formula, people).model_spec, data)
         self.spec = matrix.model_spec
         self.terms = {str(term.term): list(term.columns) for term in self.spec.structure[1:]}
-        self._fitted, self._matrix = given, np.asfortranarray(matrix, dtype=float)
+        self._fitted, self._matrix = data, np.asfortranarray(matrix, dtype=float)
 
     def _plain(self, data: Variables, name: Any) -> Any:
         """The values in a type that formulaic reads rightly. Floats cannot overflow as small integers do."""
@@ -98,17 +99,19 @@ class Formula(Columns):
         return super()._by_position(new)
 
 
-def parse(formula: str, data: pd.DataFrame, weights: Any) -> tuple[list[Any], list[Any], Any]:
+def parse(formula: str, data: pd.DataFrame, weights: Any) -> tuple[list[Any], Variables, Any]:
     """The response's columns, the variables, and formulaic's terms, or a list of plain interactions."""
     left, tilde, right = (part.strip() for part in formula.partition("~"))
     responses = _responses(left if tilde else formula, data, is_whole=bool(tilde))
     terms = _expanded(right)
-    names = [term[0] for term in terms if len(term) == 1]
-    if terms and all(
-        name.isidentifier() and name in data.columns and name not in responses for name in names
-    ):
+    alone = [term[0] for term in terms if len(term) == 1]
+    names = [re.sub(r"^C\((\w+)\)$", r"\1", term) for term in alone]
+    usable = {
+        name for name in names if name.isidentifier() and name in data.columns and name not in responses
+    }
+    if terms and len(usable) == len(names):
         # The commonest formulas are quicker to fit than formulaic is to load, or even to call.
-        return responses, names, terms[len(names) :]
+        return responses, Variables(data, names, _wrapped(alone)), terms[len(names) :]
 
     import formulaic
 
@@ -124,11 +127,17 @@ def parse(formula: str, data: pd.DataFrame, weights: Any) -> tuple[list[Any], li
             "intercept. TrinomialLogit alone can go without, by intercept='none'."
         )
     _refuse_lost_powers(right)
-    variables = variables_of([factor for term in parsed for factor in term.factors], data)
+    factors = [factor for term in parsed for factor in term.factors]
+    variables = variables_of(factors, data)
     repeated = [name for name in responses if name in variables]
     if repeated:
         raise ValueError(f"The response {listing(repeated)} cannot also be a predictor.")
-    return responses, variables, parsed
+    return responses, Variables(data, variables, _wrapped([factor.expr for factor in factors])), parsed
+
+
+def _wrapped(factors: list[str]) -> set[str]:
+    """The names that C() makes categories."""
+    return {call[1] for factor in factors if (call := re.match(r"C\(`?(.+?)`?[,)]", factor))}
 
 
 def _expanded(right: str) -> list[tuple[str, ...]]:

@@ -34,16 +34,19 @@ class Columns:
 
     def __init__(self, data: Variables, interactions: Iterable[tuple[str, ...]] = ()) -> None:
         self.variables, self.categories = data.names, data.categories()
-        self.uses = {str(name): [name] for name in self.variables}
+        self._own_term = {name: f"C({name})" if name in data.wrapped else str(name) for name in data.names}
+        self.uses = {term: [name] for name, term in self._own_term.items()}
         self.factors = {term: {term: used} for term, used in self.uses.items()}
-        self.terms = {str(name): [str(name)] for name in self.variables}
+        self.terms = {term: [term] for term in self.uses}
         for name, levels in self.categories.items():
-            self.terms[str(name)] = [f"{name}[T.{level}]" for level in levels[1:]]
+            term = self._own_term[name]
+            self.terms[term] = [f"{term}[T.{level}]" for level in levels[1:]]
         self._products: list[tuple[str, ...]] = []
         for names in interactions:  # as in formulaic, the first variable's columns change fastest
             products = [each[::-1] for each in product(*(self.terms[name] for name in names[::-1]))]
             term = ":".join(names)
-            self.uses[term], self.factors[term] = list(names), {name: [name] for name in names}
+            self.factors[term] = {name: self.uses[name] for name in names}
+            self.uses[term] = [self.uses[name][0] for name in names]
             self.terms[term] = [":".join(each) for each in products]
             self._products += products
 
@@ -124,7 +127,7 @@ class Columns:
             X[start : start + BLOCK, numeric] = numbers[start : start + BLOCK]
         for name in self.categories:
             codes = self._codes(data, name)
-            for code, dummy in enumerate(self.terms[str(name)], start=1):
+            for code, dummy in enumerate(self.terms[self._own_term[name]], start=1):
                 X[:, place[dummy]] = codes == code
         for k, parts in enumerate(self._products, start=X.shape[1] - len(self._products)):
             with np.errstate(all="ignore"):  # `matrix` names a column that is not finite
@@ -162,7 +165,7 @@ class Columns:
         absent = [name for name in self.variables if name not in new.columns]
         if absent:
             raise ValueError(f"The new data have no column {listing(absent)}.")
-        return Variables(new, self.variables, list(self.categories))
+        return Variables(new, self.variables, known=list(self.categories))
 
     def _by_position(self, new: pd.DataFrame) -> pd.DataFrame:
         if new.shape[1] == len(self.variables) + 1:

@@ -26,9 +26,8 @@ def from_formula(
     source = pd.DataFrame(data)  # a new table on the same values
     weights = _one_kind(weights, sampling_weights)
     names, variables, terms = parse(formula, source, weights)
-    responses, predictors = named_responses(source, names, weights), Variables(source, variables)
-    is_survey = sampling_weights is not None
-    return _sample(responses, predictors, source, levels, weights, ordered, terms, is_survey)
+    responses, is_survey = named_responses(source, names, weights), sampling_weights is not None
+    return _sample(responses, variables, source, levels, weights, ordered, terms, is_survey)
 
 
 def from_arrays(
@@ -45,8 +44,8 @@ def from_arrays(
     if len(set(names)) < len(names) or (isinstance(weights, str) and weights in names):
         raise ValueError("X must hold each predictor once, under its own name, and not the weights.")
     responses, is_survey = given_responses(source, y, weights), sampling_weights is not None
-    predictors = Variables(data, names, known=[] if is_floats else None)
-    return _sample(responses, predictors, source, levels, weights, ordered, [], is_survey)
+    variables = Variables(data, names, known=[] if is_floats else None)
+    return _sample(responses, variables, source, levels, weights, ordered, [], is_survey)
 
 
 def _one_kind(counts: Any, sampling_weights: Any) -> Any:

@@ -1,5 +1,6 @@
 """The predictors in a table, each read once: the numbers as one block of floats, and the rest as codes."""
 
+from collections.abc import Set
 from functools import cached_property
 from typing import Any
 
@@ -23,12 +24,23 @@ MOST_CATEGORIES = 1000
 
 
 class Variables:
-    """The named columns of `source`. Which are categories is read from their values, unless it is `known`."""
+    """The named columns of `source`.
 
-    def __init__(self, source: pd.DataFrame, names: list[Any], known: list[Any] | None = None) -> None:
-        self.source, self.names, self.known = source, names, known
-        self.categorical = _not_numbers(source, names) if known is None else known
-        self.numeric = [name for name in names if name not in self.categorical]
+    The categories among them are those that a formula has `wrapped` in C(), and those that hold no numbers.
+    `known` lists them, where they need not be looked for.
+    """
+
+    def __init__(
+        self,
+        source: pd.DataFrame,
+        names: list[Any],
+        wrapped: Set[str] = frozenset(),
+        known: list[Any] | None = None,
+    ) -> None:
+        self.source, self.names, self.wrapped, self.known = source, names, wrapped, known
+        found = {*wrapped, *_not_numbers(source, names)} if known is None else known
+        self.categorical = [name for name in names if name in found]
+        self.numeric = [name for name in names if name not in found]
 
     @cached_property
     def table(self) -> pd.DataFrame:
@@ -58,7 +70,7 @@ class Variables:
         return missing
 
     def at(self, rows: NDArray[Any]) -> "Variables":
-        return Variables(self.table.iloc[rows], self.names, self.known)
+        return Variables(self.table.iloc[rows], self.names, self.wrapped, self.known)
 
     def categories(self) -> dict[Any, list[Any]]:
         """Each category's levels that occur: in a Categorical's own order, and otherwise sorted."""
