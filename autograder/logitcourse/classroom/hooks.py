@@ -30,7 +30,6 @@ from logitcourse.classroom.store.folder import ClassFolder
 from logitcourse.classroom.store.gradebook import gradebook_errors, open_book
 from logitcourse.classroom.store.submissions import filed, keep_copy
 from logitcourse.csv_files import BOM
-from logitcourse.writing import write
 
 EXPORTED = """assignment duedate timestamp student_id last_name first_name email
 raw_score late_submission_penalty score max_score"""
@@ -84,7 +83,8 @@ class Exporting(CsvExportPlugin):
                 rows.append([assignment.name, *when, *who, *(figures if has_score else [""] * 3), most])
         path = Path(self.to or "grades.csv")
         self.log.info("Exporting grades to %s", path)
-        write(path, spreadsheet(rows).removeprefix(BOM))
+        # In place, since the instructor may have named a link or a pipe.
+        path.write_bytes(spreadsheet(rows).removeprefix(BOM).encode())
 
     def _scored(self, name: str) -> set[str] | None:
         """Who has a score, if the assignment is one of ours."""
@@ -108,6 +108,8 @@ class Takeover(Exporter):
 
     def _convert(self) -> None:
         course, waiting = self.converter.coursedir, self.converter.assignments
+        for section in ("Exchange", "ExchangeSubmit"):  # nbgrader makes `course` before it reads these
+            course.config[section].merge(self.converter.config[section])
         for key in sorted(Path(course.root, "keys").glob(f"{course.assignment_id}.py")):
             folder = ClassFolder(course, key.stem)
             for path in [

@@ -83,7 +83,13 @@ def test_nbgrader_autograde_is_confined_too(graded, confinement):
     )
     write(graded.folder.submitted("cy") / "renamed.ipynb", graded.notebook("cy", reason=""))
     (graded.folder.submitted("cy") / "key.txt").symlink_to(graded.folder.key)
+    write(graded.folder.submitted("cy") / "timestamp.txt", "2027-03-01 10:00:00 PST")  # 18:00 in UTC
+    with graded.gradebook() as gradebook:
+        gradebook.update_or_create_assignment("quiz", duedate="2027-03-01 17:00")
+    with (graded.root / CONFIG).open("a", encoding="utf-8") as config:
+        config.write('c.Exchange.timezone = "America/Los_Angeles"\n')
     subprocess.run([sys.executable, "-m", "nbgrader", "autograde", "quiz"], cwd=graded.root, check=True)
+    assert graded.rows()["cy"]["late"] == "yes"
     assert graded.scores() == {"ann": ("0", "attention"), "bob": ("0", "graded"), "cy": ("4", "graded")}
     assert not (graded.root / "escaped").exists()
     assert list(graded.root.glob("*/cy/quiz/key.txt")) == [graded.folder.submitted("cy") / "key.txt"]

@@ -62,6 +62,18 @@ def test_a_repair_keeps_what_canvas_said(quiz):
     assert Receipt.read(quiz.folder, "leeann_12").originals == {"leeann_LATE_12_901_My work.ipynb": "901"}
 
 
+def test_an_emailed_repair_finds_its_row_by_the_students_id(quiz, tmp_path):
+    write(tmp_path / "roster.csv", "id,name\ns1,Ann Lee\ns2,Bo Wu\ns3,Cy Ng\n")
+    original = quiz.zip({"leeann_LATE_12_901_a.ipynb": "{", "wubo_13_902_a.ipynb": work(quiz, "s2")})
+    quiz.grade(original, "--roster", tmp_path / "roster.csv", "--late-penalty", 50)
+    write(quiz.download / "s1/fixed.ipynb", work(quiz, "s1"))
+    write(quiz.download / "s2/misfiled.ipynb", work(quiz, "s3"))  # the ids conflict, so it replaces nothing
+    for download in (quiz.download, original, quiz.download):
+        quiz.grade(download)
+        assert list(quiz.scores()) == ["leeann_12", "s2", "wubo_13", "s3"]
+        assert quiz.scores()["leeann_12"] == ("2", "graded")
+
+
 @pytest.mark.skipif(sys.platform == "win32", reason="nbgrader has no exchange on Windows")
 @pytest.mark.parametrize("by_hand", [False, True])
 def test_collect_does_not_destroy_a_repair(quiz, tmp_path, by_hand):

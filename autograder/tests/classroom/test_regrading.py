@@ -53,6 +53,7 @@ def test_a_mark_follows_the_answer_that_it_was_given_to(graded):
     graded.hand_in("ann")
     graded.grade(graded.download)
     assert graded.scores()["ann"] == ("6", "graded")
+    assert "replaced later work" in graded.rows()["ann"]["note"]
     assert "Good." in graded.feedback("ann")
 
 
@@ -80,6 +81,14 @@ def test_a_score_stands_where_its_notebook_cannot_be_run_again(quiz, confinement
     write(quiz.folder.key, quiz.folder.key.read_text(encoding="utf-8").replace('"bus"', '"car"'))
     quiz.grade("--no-run")
     assert quiz.scores() == {"ann": ("", "attention")}
+
+
+def test_an_answer_that_cannot_be_run_may_be_marked_before_the_written_ones(quiz):
+    quiz.hand_in("ann", saved=False)
+    quiz.grade(quiz.download, "--no-run")
+    quiz.mark("ann", "logits-test", 3)
+    quiz.grade("--no-run")
+    assert quiz.scores() == {"ann": ("3", "needs-marking")}
 
 
 def test_a_blank_notebook_waits_until_a_person_has_seen_it(quiz):

@@ -127,9 +127,11 @@ def test_work_on_a_set_up_that_was_since_corrected(own, logitcourse):
 def test_export_tells_no_score_from_a_score_of_0(graded, tmp_path):
     write(graded.download / "cy/quiz.ipynb", "{")
     graded.grade(graded.download)
+    (tmp_path / "all.csv").touch()
+    (tmp_path / "link.csv").hardlink_to(tmp_path / "all.csv")  # it is written through, and not replaced
     with graded.gradebook() as gradebook:
         gradebook.add_student("absent")
-        Exporting(config=graded.folder.course.config, to=str(tmp_path / "all.csv")).export(gradebook)
+        Exporting(config=graded.folder.course.config, to=str(tmp_path / "link.csv")).export(gradebook)
     with (tmp_path / "all.csv").open(encoding="utf-8") as file:
         scores = {row["student_id"]: row["score"] for row in csv.DictReader(file)}
     assert scores == {"ann": "4.0", "bob": "0.0", "cy": "", "absent": ""}

@@ -63,6 +63,8 @@ def test_extensions_before_and_after_the_work(quiz, logitcourse, tmp_path):
     quiz.grade("--roster", tmp_path / "roster.csv")
     assert "may be ann or bob" in extend("Jo Smith", fails=True)
     assert "nobody on the roster" in extend("s9", fails=True)
+    extend("Cy Ng", "--cancel")  # it was given under the row's name
+    assert lateness(quiz)["cy"] == "yes"
 
 
 @pytest.mark.parametrize("roster", ["", "id,name\ns1,Ann Lee\ns2,Jo Smith\ns3,Jo Smith\ns4,Cy Ng\n"])

@@ -47,7 +47,7 @@ def publish(
     for student, result, marks in book.marks(students):
         same_files = student in just_read or result.files == filed(folder, student).digest()
         if same_files and result.marking in (marking, ""):  # a failure of ours has no marking
-            standing = whose(student, Receipt.read(folder, student), result.typed_id, settings.class_list)
+            standing = whose(folder, student, result.typed_id, settings.class_list)
             standing.name = entered_names.get(student) or standing.name
             add_score(standing, result, marks)
             graded[student] = standing
@@ -86,7 +86,7 @@ def publish(
 
 
 def _not_graded(folder: ClassFolder, settings: Settings, student: str) -> Standing:
-    standing = whose(student, Receipt.read(folder, student), "", settings.class_list)
+    standing = whose(folder, student, "", settings.class_list)
     standing.flags = ["The latest work has not been graded yet with the present key."]
     return standing
 

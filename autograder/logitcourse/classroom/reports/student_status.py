@@ -9,6 +9,7 @@ from logitcourse.classroom.roster.class_list import ClassList
 from logitcourse.classroom.roster.identity import MOST_NAMED, Identity, identify
 from logitcourse.classroom.roster.people import Person
 from logitcourse.classroom.roster.tables import id_key, number
+from logitcourse.classroom.store.folder import ClassFolder
 from logitcourse.classroom.store.gradebook import Grade
 from logitcourse.classroom.store.results import Answer, Result
 from logitcourse.classroom.store.submissions import Receipt
@@ -56,8 +57,9 @@ class Standing:
         return [person for person in sure if person.on_sheet is not None]
 
 
-def whose(student: str, receipt: Receipt, typed_id: str, class_list: ClassList) -> Standing:
+def whose(folder: ClassFolder, student: str, typed_id: str, class_list: ClassList) -> Standing:
     """A standing that so far says only who the work is from."""
+    receipt = Receipt.read(folder, student)
     identity = identify(receipt.sender(student), typed_id, class_list)
     names = "; ".join(person.name for person in identity.people if person.name)
     name = names or (receipt.name if receipt.platform else "")
@@ -65,8 +67,13 @@ def whose(student: str, receipt: Receipt, typed_id: str, class_list: ClassList) 
 
 
 def earned(result: Result, marks: dict[str, Grade]) -> float | None:
-    """The score before any penalty. Work that could not be graded has none, until a person marks it all."""
-    scores = [mark.score for mark in marks.values() if mark.points or mark.score is not None]
+    """The score before any penalty. Work that could not be graded has none, until a person marks that."""
+    written = {name for name, answer in result.answers.items() if answer.status == "written"}
+    scores = [
+        mark.score
+        for name, mark in marks.items()
+        if mark.score is not None or (mark.points and name not in written)
+    ]
     return None if result.problem and (None in scores or not scores) else sum(score or 0 for score in scores)
 
 

@@ -4,6 +4,7 @@ import unicodedata
 from collections import defaultdict
 from dataclasses import asdict, replace
 from datetime import UTC, datetime
+from functools import cached_property
 from itertools import count
 from pathlib import Path
 
@@ -14,6 +15,7 @@ from logitcourse.classroom.intake.names import folded, from_zip, portable, safe_
 from logitcourse.classroom.intake.platforms import Sender
 from logitcourse.classroom.roster.class_list import ClassList
 from logitcourse.classroom.roster.identity import identify
+from logitcourse.classroom.roster.people import Person
 from logitcourse.classroom.roster.tables import id_key
 from logitcourse.classroom.store.folder import ClassFolder, next_number, write_json
 from logitcourse.classroom.store.submissions import (
@@ -57,6 +59,20 @@ class Places:
         self.expected = {safe_name(hand_in.sender.label) for hand_in in hand_ins}
         self.used: set[str] = set()
 
+    @cached_property
+    def from_platform(self) -> dict[Person | None, list[str]]:
+        """The work that has come through Canvas or Moodle, by the one person whom that surely names."""
+        found: dict[Person | None, list[str]] = defaultdict(list)
+        for student, receipt in self.receipts.items():
+            if receipt.platform and (person := self._surely(receipt.sender(student), "")):
+                found[person].append(student)
+        return found
+
+    def _surely(self, sender: Sender, typed_id: str) -> Person | None:
+        identity = identify(sender, typed_id, self.class_list)
+        is_sure = identity.certain and not identity.doubts and len(identity.people) == 1
+        return identity.people[0] if is_sure else None
+
     def find(self, hand_in: HandIn, contents: Contents) -> tuple[str, str]:
         """The student whose work this replaces, or else a new one; and anything to note."""
         name = safe_name(hand_in.sender.label)
@@ -64,6 +80,9 @@ class Places:
         twin = self.spellings.get(folded(name), name)
         if twin in self.receipts and twin not in self.expected and not hand_in.sender.platform:
             known.append(twin)
+        if not (known or hand_in.sender.platform or hand_in.loose) and self.from_platform:
+            # A folder that the instructor has named for a student repairs what they handed in there.
+            known = self.from_platform.get(self._surely(hand_in.sender, _id_in(contents)), [])
         known = [student for student in dict.fromkeys(known) if student not in self.used]
 
         student, note = self._earlier(hand_in, contents, known) if known else ("", "")
@@ -156,6 +175,9 @@ def _file(folder: ClassFolder, student: str, hand_in: HandIn, contents: Contents
         receipt.loose = hand_in.loose and (old.loose or not home.exists())
         receipt.originals = hand_in.originals
         receipt.filed_at = datetime.now(UTC).replace(tzinfo=None).isoformat(timespec="seconds")
+    if digest in old.replaced:
+        note = "An earlier download was given again, and replaced later work, which is kept in records/."
+    receipt.replaced = [each for each in (*old.replaced, old.digest, old.repair) if each]
     receipt.refused, receipt.timestamp, receipt.note = contents.refused, timestamp_text(files), note
 
     if not hand_in.sender.platform:

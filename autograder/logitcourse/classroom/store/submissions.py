@@ -26,6 +26,7 @@ class Receipt:
     refused: dict[str, str] = field(default_factory=dict)
     digest: str = ""  # of the files as they came
     repair: str = ""  # the same, of files that came later by another way than the platform
+    replaced: list[str] = field(default_factory=list)  # the same, of all that came before these
     loose: bool = False  # whether only a file's name named the sender
     originals: dict[str, str] = field(default_factory=dict)  # each path in the download: its attachment id
     timestamp: str | None = None  # the exchange's when this was filed, so another shows a later Collect
