@@ -18,8 +18,8 @@ from logitcourse.sandbox.limits import Limits
 from logitcourse.sandbox.steps import Step
 from logitcourse.sandbox.supervisor import Report, complete
 from logitcourse.submission.findings import CannotGrade, Findings
-from logitcourse.submission.rebuilding import Template
 from logitcourse.submission.saved import EDITED
+from logitcourse.submission.template import Template
 
 # Much of each library loads on first use, so the sandbox runs this once, before any student's code.
 # The first fit of this size looks up numpy's threads in /proc, which a confined kernel cannot read.
@@ -30,7 +30,7 @@ data = pd.DataFrame({"x": np.random.default_rng(0).random(3000), "g": ["a", "b"]
 display(data.describe(), data["x"])
 polylogit.PolyLogit.from_formula("y ~ x + g", data, polylogit.Cumulative()).fit().summary()
 """
-# These happen on every machine. Any other error may come from a package, version, path or limit of ours.
+# These happen on every machine. Any other error may come from a package, a version or a path of ours.
 THEIR_OWN = re.compile(r"(Syntax|Indentation|Tab|Name|ZeroDivision|Recursion|NotImplemented)Error|SystemExit")
 BLANK, UNREADABLE, READABLE = range(3)
 
@@ -59,7 +59,7 @@ Done = list[tuple[Planned, Report]]
 
 
 class Runner:
-    """Runs submissions of one assignment, each in a fresh kernel. Several threads may use it at once."""
+    """Runs submissions of one assignment, each in a fresh kernel."""
 
     def __init__(
         self,
@@ -208,7 +208,7 @@ def _enter(found: Findings, name: str, outcome: Outcome) -> None:
         saw_it = any(
             o.get("text", "").startswith(f"{kind}:") for o in found.notebook.cells[planned.cell].outputs
         )
-        if not (saw_it or THEIR_OWN.fullmatch(kind)):
+        if not (report.stopped or saw_it or THEIR_OWN.fullmatch(kind)):
             doubt = f"The code for {name} failed here, but may have worked for the student: {report.error}"
             found.doubts.append(f"{doubt.rstrip('.')}.")
             return
