@@ -21,9 +21,9 @@ from logitcourse.classroom.store.results import Answer, Result
 from logitcourse.digests import digest
 from logitcourse.sandbox.errors import CannotConfine, CannotRun
 from logitcourse.submission.findings import CannotGrade, Findings
-from logitcourse.submission.rebuilding import Template
 from logitcourse.submission.runner import Runner
 from logitcourse.submission.saved import read_saved, what_is_missing
+from logitcourse.submission.template import Template
 
 MAX_SHOWN = 20_000  # characters of an answer that the result keeps
 OR_ELSE = 'An instructor has other ways: see "Saved answers" in GRADING.md.'

@@ -8,7 +8,6 @@ import shutil
 import subprocess
 import sys
 import tempfile
-import threading
 import uuid
 from collections.abc import Iterator, Mapping
 from dataclasses import asdict
@@ -35,7 +34,7 @@ SLOW_IMPORTS = [
 
 
 class Kernels:
-    """A source of fresh kernels. Several threads may use it at once."""
+    """A source of fresh kernels, one at a time."""
 
     def __init__(
         self,
@@ -56,32 +55,24 @@ class Kernels:
             "limits": asdict(limits),
             "workspace": str(self.workspace),
         }
-        self._imports = {False: imports, True: imports + SLOW_IMPORTS}
-        self._locks = {False: threading.Lock(), True: threading.Lock()}
-        self._listing = threading.Lock()
-        self._closed = False
-        self._servers: list[subprocess.Popen[bytes]] = []
+        self._imports = imports
+        self._servers: dict[bool, subprocess.Popen[bytes]] = {}  # by whether it has the slow libraries
         try:
-            self._waiting = {False: self._start_server(slow=False)}
+            self._server(slow=False)
         except BaseException:
             self.close()
             raise
 
     def close(self) -> None:
-        with self._listing:
-            self._closed = True
-            for process in self._servers:
-                process.kill()
-                _clear_up(process)
+        for slow in list(self._servers):
+            self._end_server(slow)
         self._temporary.cleanup()
 
     @contextlib.contextmanager
     def start(self, steps: list[Step]) -> Iterator[tuple[psutil.Process | None, Path]]:
         """A kernel that is taking `steps` (None if it has finished already), and its job's folder."""
-        if self._closed:
-            raise self.failure()
         folder = Path(tempfile.mkdtemp(dir=self.workspace))
-        kernel = None
+        kernel, slow = None, any(NAMES_SLOW_LIBRARY.search(step.text) for step in steps)
         try:
             (folder / server.WORK).mkdir()
             for name, path in self._files.items():
@@ -89,32 +80,21 @@ class Kernels:
                 shutil.copyfile(path, folder / server.WORK / name)
             (folder / server.REPORTS).touch()
             (folder / server.STEPS).write_text(json.dumps(steps), encoding="utf-8")
-            slow = any(NAMES_SLOW_LIBRARY.search(step.text) for step in steps)
             with contextlib.suppress(psutil.NoSuchProcess):
-                kernel = psutil.Process(self._new_kernel(folder, slow))
+                kernel = psutil.Process(self._ask(self._server(slow), str(folder)))
             yield kernel, folder
         finally:
             if kernel:
                 self._stop(kernel)
+            if not FORKING:
+                self._end_server(slow)
             with contextlib.suppress(OSError):
                 _remove(folder)
 
     def failure(self) -> CannotRun:
         """The error for a server or a kernel that ended before any student's code ran."""
-        if self._closed:
-            return CannotRun("Grading was stopped.")
         last_words = self._log.read_text(encoding="utf-8", errors="replace").strip().rpartition("\n")[2]
         return CannotRun(f"The grader could not start Python: {last_words or 'it was stopped'}.")
-
-    def _new_kernel(self, folder: Path, slow: bool) -> int:
-        with self._locks[slow]:
-            process = self._waiting.pop(slow, None)
-            if process is None or process.poll() is not None:
-                process = self._start_server(slow)
-            if FORKING:
-                self._waiting[slow] = process
-                return int(self._ask(process, str(folder)))
-        return int(self._ask(process, str(folder)))
 
     def _stop(self, kernel: psutil.Process) -> None:
         with contextlib.suppress(psutil.Error):
@@ -125,15 +105,12 @@ class Kernels:
             if FORKING:
                 kernel.wait(timeout=2)  # so that it writes nothing while its folder is deleted
 
-    def _start_server(self, slow: bool) -> subprocess.Popen[bytes]:
-        with self._listing:
-            if self._closed:
-                raise CannotRun("Grading was stopped.")
-            for ended in [process for process in self._servers if process.poll() is not None]:
-                self._servers.remove(ended)
-                _clear_up(ended)
-            log = self._log.open("ab")
-            process = subprocess.Popen(
+    def _server(self, slow: bool) -> subprocess.Popen[bytes]:
+        if slow in self._servers and self._servers[slow].poll() is None:
+            return self._servers[slow]
+        self._end_server(slow)
+        with self._log.open("ab") as log:
+            process = self._servers[slow] = subprocess.Popen(
                 [sys.executable, "-P", "-m", server.__name__],
                 stdin=subprocess.PIPE,
                 stdout=subprocess.PIPE,
@@ -142,11 +119,15 @@ class Kernels:
                 env=_environment(self.workspace),
                 start_new_session=True,  # away from the instructor's terminal
             )
-            log.close()
-            self._servers.append(process)
-        if obstacle := self._ask(process, self._settings | {"imports": self._imports[slow]}):
+        imports = [*self._imports, *(SLOW_IMPORTS if slow else [])]
+        if obstacle := self._ask(process, self._settings | {"imports": imports}):
             raise CannotConfine(obstacle)
         return process
+
+    def _end_server(self, slow: bool) -> None:
+        if process := self._servers.pop(slow, None):
+            with contextlib.suppress(OSError), process:  # leaving closes its pipes, and waits for it
+                process.kill()
 
     def _ask(self, process: subprocess.Popen[bytes], message: Any) -> Any:
         assert process.stdin and process.stdout
@@ -156,11 +137,6 @@ class Kernels:
             return json.loads(process.stdout.readline())
         except (OSError, ValueError):
             raise self.failure() from None
-
-
-def _clear_up(process: subprocess.Popen[bytes]) -> None:
-    with contextlib.suppress(OSError), process:  # leaving closes its pipes, and waits for it
-        pass
 
 
 def _environment(home: Path) -> dict[str, str]:

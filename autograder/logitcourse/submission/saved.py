@@ -14,7 +14,8 @@ from logitcourse.recording.records import Effects, Record
 from logitcourse.recording.statements import Statement, split
 from logitcourse.recording.typed_id import typed_id
 from logitcourse.submission.findings import Findings
-from logitcourse.submission.rebuilding import Template
+from logitcourse.submission.rebuilding import rebuild
+from logitcourse.submission.template import Template
 
 UNSAVED, EDITED = "its test cell has no saved output", "its code has changed since its test cell was run"
 FAILED = "its code stopped with an error for the student"
@@ -33,7 +34,7 @@ def read_saved(template: Template, submission: NotebookNode, default_id: str) ->
 
     saved_ids = [record.student_id for record in ours if record.student_id]
     student_id = typed_id(submission, saved_ids or submission.metadata.get("release_1_ids", []))
-    notebook, repairs = template.fill(submission, student_id or default_id)
+    notebook, repairs = rebuild(template, submission, student_id or default_id)
     found = Findings(notebook, student_id, repairs=repairs)
     code = _Code(notebook, submission)
     for name in template.questions:

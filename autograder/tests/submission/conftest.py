@@ -12,9 +12,9 @@ from logitcourse.authoring.build import source_notebook, student_notebook
 from logitcourse.draw import Numbers
 from logitcourse.sandbox.limits import Limits
 from logitcourse.submission.reading import read_submission
-from logitcourse.submission.rebuilding import Template
 from logitcourse.submission.runner import Runner
 from logitcourse.submission.saved import read_saved
+from logitcourse.submission.template import Template
 
 SOURCE = """\
 # A quiz on sums

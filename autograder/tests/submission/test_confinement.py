@@ -124,7 +124,7 @@ sys.modules["rfc3987_syntax"] = None  # slow to import, and not needed
 from logitcourse.submission.runner import Runner
 from logitcourse.submission.reading import read_submission
 import nbformat
-from logitcourse.submission.rebuilding import Template
+from logitcourse.submission.template import Template
 from logitcourse.submission.saved import read_saved
 released = nbformat.read("released.ipynb", 4)
 run = read_saved(Template(released), read_submission(open("submitted.ipynb", "rb").read()), "")

@@ -7,7 +7,8 @@ from hypothesis import strategies as st
 
 from logitcourse.submission.findings import CannotGrade
 from logitcourse.submission.reading import read_submission
-from logitcourse.submission.rebuilding import Template
+from logitcourse.submission.rebuilding import rebuild
+from logitcourse.submission.template import Template
 
 
 def sources(notebook):
@@ -23,7 +24,7 @@ def test_any_encoding_of_json(work, encoding):
 
 def test_format_3(work, released):
     old = nbformat.writes(nbformat.convert(nbformat.from_dict(work.notebook), 3), 3)
-    rebuilt = sources(Template(released).fill(read_submission(old.encode()), "ab12")[0])
+    rebuilt = sources(rebuild(Template(released), read_submission(old.encode()), "ab12")[0])
     rebuilt.remove("A quiz on sums")  # a heading was a kind of cell, with no #
     assert rebuilt == sources(work.notebook)
 
@@ -78,4 +79,4 @@ JSON = st.recursive(
 @given(st.dictionaries(FIELDS, JSON))
 def test_any_json_in_a_cell_gives_a_valid_notebook(released, cell):
     submission = read_submission(json.dumps({"cells": [cell, {"source": "total = 1"}]}).encode())
-    nbformat.validate(Template(released).fill(submission, "")[0])
+    nbformat.validate(rebuild(Template(released), submission, "")[0])
