@@ -169,7 +169,7 @@ def test_the_demo_works_even_where_nothing_confines(logitcourse, tmp_path, monke
         ["blank", "0", "30", "attention"],
         ["file-cut-short", "", "30", "attention"],
         ["one-mistake", "27", "30", "graded"],
-        ["one-typo", "", "30", "attention"],
+        ["one-typo", "27", "30", "graded"],
         ["right-but-damaged", "30", "30", "graded"],
         ["right-but-never-run", "", "30", "attention"],
         ["three-mistakes", "24", "30", "graded"],  # the last adjacent logit is right by luck
