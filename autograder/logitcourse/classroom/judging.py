@@ -50,7 +50,7 @@ class Judge:
         self.points = {name: questions[name].points for name in answer_sources(self.released)}
 
         self._offered = [asked.problem.options() for asked in questions.values() if asked.problem]
-        self._other_handouts = handouts.with_other_numbers(folder, self.assignment)
+        self._other_handouts = handouts.that_differ(folder, self.assignment)
         self._files = handouts.data_files(folder.released)
         self.marking = _marking(folder, self.assignment.key_text)
 
@@ -124,9 +124,7 @@ class Judge:
         if found.pending:
             result.marking, result.problem = "", f"{what_is_missing(found)} {self._why_not_run} {OR_ELSE}"
         marks = self.assignment.mark(result.numbers_id, found.answers)
-        result.doubts += handouts.fits_other_numbers(
-            self._other_handouts, result.numbers_id, found.answers, marks
-        )
+        result.doubts += handouts.fits_another(self._other_handouts, result.numbers_id, found.answers, marks)
         for name, source in answer_sources(found.notebook).items():
             result.answers[name] = _answer(name, marks.get(name), found, source[:MAX_SHOWN])
         for path, why in job.contents.refused.items():

@@ -3,8 +3,10 @@
 import csv
 from datetime import date, timedelta
 
+import nbformat
 import pytest
 
+from logitcourse.cells import named
 from logitcourse.classroom.hooks import Exporting
 from logitcourse.writing import write
 
@@ -77,7 +79,20 @@ def test_work_on_data_that_was_since_corrected_is_flagged(own, logitcourse, rele
     own.hand_in("cy", double="double = 18")
     own.grade(own.download)
     assert own.scores() == {"ann": ("1", "attention"), "bob": ("1", "graded"), "cy": ("3", "graded")}
-    assert "double that it earns on the numbers of an earlier handout" in own.rows()["ann"]["note"]
+    assert "double that it earns on an earlier handout" in own.rows()["ann"]["note"]
+
+
+@pytest.mark.parametrize(("reworded", "status"), [(True, "attention"), (False, "graded")])
+def test_right_work_on_a_question_that_now_asks_something_else_is_flagged(own, logitcourse, reworded, status):
+    edit(own.folder.key, "factor * given.size", "5 * given.size")
+    edit(own.folder.source, "double = 2 * size", "double = 5 * size")
+    source = nbformat.read(own.folder.source, as_version=4)
+    at = source.cells.index(named(source, "double" if reworded else "pick"))
+    source.cells.insert(at, nbformat.v4.new_markdown_cell("Multiply by five."))
+    nbformat.write(source, own.folder.source)
+    logitcourse("release", "own", "--class-dir", own.root)
+    own.grade()
+    assert own.scores() == {"ann": ("1", status), "bob": ("1", "graded")}
 
 
 def test_a_corrected_file_of_the_key_regrades_and_is_not_called_ready(own, logitcourse):

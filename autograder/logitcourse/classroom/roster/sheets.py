@@ -21,6 +21,7 @@ from logitcourse.classroom.roster.tables import Table, id_key, number, read_tabl
 
 PARTICIPANT = re.compile(r"\s*([^\d\s][^\d,;]*)(\d+)\s*")  # “Participant 12”, in any language
 CANVAS_ASSIGNMENT = re.compile(r"(.*)\(\d+\)\s*", re.DOTALL)
+DASH = re.compile(r" [-–—](?= |$)")
 DATE = re.compile(r"\d{4}|\d[:.]\d\d")  # a year or a time of day, in any language
 POINTS = re.compile(r"\s*\d+([.,]\d+)?\s*")
 
@@ -279,12 +280,12 @@ def _title(text: str) -> list[str]:
 
 def _state(status: str) -> str:
     """Moodle's status is a state, such as a draft, and then its remarks, each after a dash."""
-    return status.partition(" - ")[0].strip(" -")
+    return DASH.split(status)[0]
 
 
 def _has_a_delay(status: str) -> bool:
     """Of the remarks, only lateness gives a length of time. An extension gives a date."""
-    return any(re.search(r"\d", remark) and not DATE.search(remark) for remark in status.split(" - ")[1:])
+    return any(re.search(r"\d", remark) and not DATE.search(remark) for remark in DASH.split(status)[1:])
 
 
 def _is_moodle(table: Table) -> bool:

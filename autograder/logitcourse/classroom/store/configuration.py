@@ -15,7 +15,7 @@ c.CourseDirectory.course_id = {course_id!r}
 """
 HOOKS = """
 # These make nbgrader's commands and formgrader's buttons grade as `logitcourse grade` does.
-# Without them, nbgrader runs students' code with your rights, and its feedback shows the hidden tests.
+# Without them, nbgrader runs students' code with your rights, and a damaged notebook loses points.
 c.Autograde.exporter_class = "logitcourse.classroom.hooks.Grading"
 c.GenerateFeedback.exporter_class = "logitcourse.classroom.hooks.Feedback"
 c.GenerateAssignment.exporter_class = "logitcourse.classroom.hooks.Generating"

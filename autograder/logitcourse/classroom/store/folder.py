@@ -43,6 +43,7 @@ class ClassFolder:
         self.records = self.root / "records" / name
         self.sheet = self.records / "sheet.csv"
         self.uploaded = self.records / "uploaded.json"
+        self.key_of_handout = self.records / ".key.py"  # hidden, so that it is never taken for a data file
         self.earlier_handouts = self.records / "earlier-handouts"
         self.earlier_releases = self.records / "earlier-releases"
         self.skipped = self.records / "skipped.json"

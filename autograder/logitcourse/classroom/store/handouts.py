@@ -3,12 +3,14 @@
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
+from importlib.util import decode_source
 from pathlib import Path
 
 from nbformat import NotebookNode
 
 from logitcourse.assignment import Assignment, Mark
 from logitcourse.authoring.files import files_beside
+from logitcourse.cells import name_of, role
 from logitcourse.checking.plain import Plain
 from logitcourse.classroom.store.folder import ClassFolder, next_number
 from logitcourse.editions import in_words
@@ -26,38 +28,65 @@ def data_of(notebook_path: Path) -> dict[str, bytes]:
 
 
 def hand_out(folder: ClassFolder, notebook: bytes) -> None:
-    """Write the students' notebook and its files, and keep those that they replace."""
+    """Write the students' notebook and its files, and keep those that they replace, with their key."""
+    key = folder.key_of_handout
     if folder.released.is_file():
         earlier = {folder.notebook_name: folder.released.read_bytes()} | data_of(folder.released)
         if earlier | data_of(folder.source) | {folder.notebook_name: notebook} != earlier:
             home = next_number(folder.earlier_handouts)
             for name, content in earlier.items():
                 write(home / name, content)
+            if key.exists():
+                key.rename(home / key.name)
     write(folder.released, notebook)
+    if not key.exists():
+        write(key, folder.key.read_bytes())
     for name, path in files_beside(folder.source).items():
         write(folder.released.parent / name, path.read_bytes())
 
 
-def with_other_numbers(folder: ClassFolder, today: Assignment) -> list[Assignment]:
-    """The handouts whose set-up cells or data are not those that the key is given today."""
-    paths = [*sorted(folder.earlier_handouts.glob(f"*/{folder.notebook_name}")), folder.released]
-    handouts = [Assignment(path, folder.key) for path in paths]
+def that_differ(folder: ClassFolder, today: Assignment) -> list[tuple[Assignment, set[str]]]:
+    """The handouts on which an answer may be right that today is wrong, each with those questions."""
+    found, asked = [], _asked(today)
     present = today.setup, data_of(today.notebook_path)
-    return [each for each in handouts if (each.setup, data_of(each.notebook_path)) != present]
+    for path in [*sorted(folder.earlier_handouts.glob(f"*/{folder.notebook_name}")), folder.released]:
+        handout, its_key = Assignment(path, folder.key), path.with_name(folder.key_of_handout.name)
+        if (handout.setup, data_of(path)) != present:
+            found.append((handout, set(asked)))
+        reworded = {name for name, text in _asked(handout).items() if text != asked.get(name)}
+        if reworded and its_key.exists():
+            as_it_was = Assignment(path, folder.key)
+            as_it_was.key_text = decode_source(its_key.read_bytes())
+            found += [(as_it_was, reworded)] if as_it_was.key_text != today.key_text else []
+    return found
 
 
-def fits_other_numbers(
-    handouts: list[Assignment], student_id: str, answers: Mapping[str, Plain], marks: dict[str, Mark]
+def _asked(assignment: Assignment) -> dict[str, str]:
+    """The prose above each answer, back to the answer before it."""
+    asked, prose = {}, ""
+    for cell in assignment.cells():
+        if role(cell) == "prose":
+            prose += cell.source
+        elif role(cell) in ("answer", "written"):
+            asked[name_of(cell)], prose = prose, ""
+    return asked
+
+
+def fits_another(
+    handouts: list[tuple[Assignment, set[str]]],
+    student_id: str,
+    answers: Mapping[str, Plain],
+    marks: dict[str, Mark],
 ) -> list[str]:
-    """A doubt, if answers that lost points would earn more on another handout's numbers."""
-    lost = [name for name, mark in marks.items() if mark.verdict.status == "incorrect"]
-    for handout in handouts if lost else []:
-        with suppress(Exception):  # today's key need not run on an earlier set-up
-            there = handout.mark(student_id, answers)
-            if better := [name for name in lost if there[name].score > marks[name].score]:
+    """A doubt, if answers that lost points would earn more on one of these handouts."""
+    for handout, questions in handouts:
+        lost = [name for name in marks if name in questions and marks[name].verdict.status == "incorrect"]
+        with suppress(Exception):  # a key need not run on another day's set-up or files
+            there = handout.mark(student_id, answers) if lost else {}
+            if better := [name for name in lost if there[name].verdict.credit > marks[name].verdict.credit]:
                 return [
-                    f"It lost points for {in_words(better)} that it earns on the numbers of an earlier "
-                    "handout, whose set-up or data you have since changed. Mark that in formgrader."
+                    f"It lost points for {in_words(better)} that it earns on an earlier handout, whose "
+                    "question, set-up or data you have since changed. Mark that in formgrader."
                 ]
     return []
 
