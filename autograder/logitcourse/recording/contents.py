@@ -21,13 +21,13 @@ def contents(variables: Mapping[str, object]) -> Contents:
     return {name: parts for name, value in theirs.items() if (parts := _fingerprints(value))}
 
 
-def changed(before: Contents, after: Contents) -> set[str]:
-    """An attribute that is new is no change: a fit works out some of its tables when it is first asked."""
-    return (before.keys() ^ after.keys()) | {
-        name
-        for name in before.keys() & after.keys()
-        if any(after[name].get(part) != old for part, old in before[name].items())
-    }
+def differing(before: Contents, after: Contents) -> set[str]:
+    return {name for name in before.keys() | after.keys() if before.get(name) != after.get(name)}
+
+
+def grown(before: Contents, after: Contents) -> set[str]:
+    """Those that have at most gained attributes, as a fit does when it is first asked for a table."""
+    return {name for name in before.keys() & after.keys() if before[name].items() <= after[name].items()}
 
 
 def _fingerprints(value: object) -> dict[str, bytes]:

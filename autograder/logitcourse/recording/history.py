@@ -6,7 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from logitcourse.cells import question_tested_by
-from logitcourse.recording.contents import Contents, changed, contents
+from logitcourse.recording.contents import Contents, contents, differing, grown
 from logitcourse.recording.lineage import Lineage, Origin
 from logitcourse.recording.statements import Statement, split
 
@@ -54,7 +54,8 @@ class History:
         statements = split(self.source)
         failed = len(statements) if error is None else self._position_of(error, statements)
         finished = 0 if isinstance(error, SyntaxError) else failed
-        said = "" if isinstance(error, OF_THE_MACHINE) else f"{type(error).__name__}: {error}"
+        message = error.msg if isinstance(error, SyntaxError) else error  # without the kernel's file name
+        said = "" if isinstance(error, OF_THE_MACHINE) else f"{type(error).__name__}: {message}"
         self._follow(
             [
                 Run(self._cell, self.executions, student_id, k < finished, said if k == failed else "")
@@ -79,9 +80,10 @@ class History:
         work = [each for each, _ in taken if not (each.imports or question_tested_by(each.text))]
         before, self._contents = self._contents, contents(self._variables) if work else self._contents
         made = {name for each in work for name in each.sets}
-        differs = changed(before, self._contents)
+        differs = differing(before, self._contents)
+        changed = differs - made - grown(before, self._contents)
         # A call that looks harmless, such as a draw from a generator, can change a value too.
-        is_unexplained = bool(differs - made) and not any(map(self.lineage.may_alter, work))
+        is_unexplained = bool(changed) and not any(map(self.lineage.may_alter, work))
         altered = differs | (made & self._contents.keys())
         for statement, run in taken:
             may_have = self.lineage.may_alter(statement) or (is_unexplained and statement in work)

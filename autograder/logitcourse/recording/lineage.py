@@ -12,6 +12,8 @@ from logitcourse.cells import ID_NAME
 from logitcourse.recording.records import Effects
 from logitcourse.recording.statements import Statement, short_digest
 
+MOST_CALLED_FOR = 500  # names that the functions in one statement may read, between them
+
 Run = TypeVar("Run")  # what the caller knows of one run of a statement
 
 
@@ -71,10 +73,14 @@ class Lineage(Generic[Run]):
         """With what the functions among them read. The id is left out, since it is compared by value."""
         read: dict[str, Origin[Run]] = {}
         waiting = [*statement.reads, *([] if statement.is_function else statement.calls_for)]
+        room = MOST_CALLED_FOR
         while waiting:
             name = waiting.pop()
             origin = self.origins.get(name) or self.origins.get("*")  # as in `from math import *`
             if origin and name not in read and name != ID_NAME:
                 read[name] = origin
-                waiting += origin.statement.calls_for if origin.statement.is_function else []
+                called_for = origin.statement.calls_for if origin.statement.is_function else ()
+                room -= len(called_for)
+                self.is_sure &= room >= 0
+                waiting += called_for if room >= 0 else ()
         return read

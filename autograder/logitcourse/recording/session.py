@@ -133,8 +133,9 @@ class Session:
         """Say whether the notebook is ready to hand in."""
         unrun = [name for name in questions if name not in variables and not self._has_failed(name)]
         troubled = defaultdict[str, list[str]](list)
-        for name in questions:
-            if name not in unrun and (trouble := self._trouble(name, to_plain(variables.get(name)))):
+        for k, name in enumerate(questions):
+            trouble = self._trouble(name, to_plain(variables.get(name)), questions[k + 1 :])
+            if trouble and name not in unrun:
                 troubled[trouble].append(name)
         lines = [
             f"{first} {trouble}" + (f" The same goes for {', '.join(others)}." if others else "")
@@ -179,7 +180,7 @@ class Session:
         html = f'{note["text/html"]}<i data-record="{words}"></i>'
         self.display({"text/plain": f"{note['text/plain']}\n{words}".rstrip(), "text/html": html})
 
-    def _trouble(self, question: str, now: Plain) -> str:
+    def _trouble(self, question: str, now: Plain, later: list[str]) -> str:
         recorded = self.recorded.get(question)
         if self._has_failed(question):
             return "has code that stopped with an error. Put that right, or put the three dots back."
@@ -195,6 +196,10 @@ class Session:
             return "is blank."
         if outdated := self._outdated(recorded):
             return f"is stale: it {outdated}"
+        cells = [step.run.cell for step in recorded.steps]
+        for name in later:  # as when a student goes back, and a name such as `p` has been used again since
+            if any(each.run.cell in set(cells) - set(cells[-1:]) for each in self.history.steps(name)[-1:]):
+                return f"is stale: it uses a value from the cell of {name}, which is below it. {RUN_ALL}."
         return recorded.complaint and f"is unreadable. {recorded.complaint}"
 
     def _has_failed(self, question: str) -> bool:

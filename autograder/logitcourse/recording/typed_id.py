@@ -22,7 +22,7 @@ QUOTES = "\"'“”‘’„`"
 ELSEWHERE = re.compile(
     r"(?:^(?i:student_?id) *=|\.Draw\([^,\n]{1,100},(?= *[\"'\d]))([^)\n]{1,300})", re.MULTILINE
 )
-WORD = re.compile(rf"(?:str\()?[{QUOTES}]*([\w@.+/ -]+)[{QUOTES}]*\)? ?(?:[#;].*)?")
+WORD = re.compile(rf"(?:str\()?[{QUOTES}]*([\w@.+/ -]+)[{QUOTES}]*\)?\s*(?:[#;].*)?")
 
 
 def typed_id(submission: NotebookNode, saved: Sequence[str] = ()) -> str | None:

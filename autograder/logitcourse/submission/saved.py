@@ -104,7 +104,8 @@ class _Code:
     def _is_own_failure(self, record: Record) -> bool:
         """A rerun might mend an error in the set-up or over a spoilt one, or reach an earlier attempt."""
         given = {name for each in self.given if not each.imports for name in each.binds}
-        used = [each for each in self.attempts if each.key in record.used]
+        keys = set(record.used)
+        used = [each for each in self.attempts if each.key in keys]
         return (
             any(each.key == record.error_in for each in used)
             and not any(each.sets & given for each in used)
@@ -115,9 +116,9 @@ class _Code:
         """Whether the student has written a new attempt since, and not only added or deleted other code."""
         steps = self.origins[record.question].steps() if record.question in self.origins else []
         theirs = (step.statement for step in steps if not (step.statement.imports or step.statement.is_stub))
-        new = [each for each in theirs if each.key not in record.used]
-        is_intact = self.keys.issuperset(record.used)
-        return any(record.question in each.binds or not is_intact for each in new)
+        used = set(record.used)
+        is_intact = used <= self.keys
+        return any(record.question in each.binds or not is_intact for each in theirs if each.key not in used)
 
     def may_set(self, name: str) -> bool:
         """Whether there is code in the question's cell, or a magic or a `global` may set its name."""
@@ -151,9 +152,8 @@ def _settle(found: Findings, name: str, records: list[Record], code: _Code, draw
     current = [each for each in theirs if code.gives(each) or (is_deleted and each in values)]
     if answered := [each for each in current if each in values and not each.error]:
         found.answers[name] = answer = answered[-1].answer
-        below = [each for each in code.own[name_of_test(name)] if name in each.assigns]
-        is_reset = any(each.key not in answered[-1].used for each in below)
-        if is_reset or any(each.answer != answer for each in answered):
+        below = {each.key for each in code.own[name_of_test(name)] if name in each.assigns}
+        if below.difference(answered[-1].used) or any(each.answer != answer for each in answered):
             found.doubts.append(f"{name} has two answers. The one graded was recorded: {show(answer)[:200]}.")
     elif current and current[-1].error:
         found.failures[name] = current[-1].error

@@ -17,9 +17,13 @@ from logitcourse.assignment import find_assignment
 from logitcourse.authoring.build import source_notebook, student_notebook
 from logitcourse.cells import ID_CELL, named, role, source_of_ready, without_markers
 from logitcourse.classroom.simulation import Kernel, run_all
+from logitcourse.recording.contents import contents, grown
+from logitcourse.recording.lineage import MOST_CALLED_FOR
 from logitcourse.recording.records import PREFIX, unpack, words_in
 from logitcourse.recording.statements import split
 from logitcourse.submission.findings import CannotGrade
+from polylogit import Baseline, PolyLogit
+from polylogit.datasets import load_contraception
 
 ALL = {"double", "pair", "total"}
 SLOW_AND_UNUSED = "import sys; sys.modules['rfc3987_syntax'] = None; "
@@ -127,6 +131,11 @@ def fill_in_a_given(work, do):
     answer("pair", *(f"both[:] = x, y\npair = {each}" for each in ("-both", "both.tolist()")))(work, do)
 
 
+def go_back_to_a_name_used_again(work, do):
+    answer("total", "half = y\ntotal = x + half")(work, do)
+    answer("pair", "pair = [half, y]")(work, do)
+
+
 def clobber_and_renew(work, do):
     replace(work, "double", "scaled(half)", "scaled(half)\nx = 0")
     do("double", "setup-1", "pair", "pair-test", "total", "total-test")
@@ -189,6 +198,7 @@ STALE = {
     "scratch, failed": (scratch("helper", "factor = undefined", run=True), {"double"}),
     "scratch, deleted": (scratch("helper", "factor = 1 + 1", run="and delete"), {"double"}),
     "helper deleted": (lambda work, do: work.delete("helper"), {"double"}),
+    "a name used again below, and then above": (go_back_to_a_name_used_again, {"pair"}),
     "a cell used twice": (build_on_the_same_cell, {"double"}),
     "set-up clobbered and renewed": (clobber_and_renew, {"pair", "total"}),
     "answer blanked": (edit("total", "x + y", "..."), {"total"}),
@@ -315,6 +325,38 @@ def test_a_student_who_never_restarts_has_current_answers(findings, name):
     assert "Ready to hand in" in said(notebook.cells[-1])
 
 
+def test_looking_at_data_or_a_fit_changes_nothing():
+    data = load_contraception()
+    data["squared"] = data["age"] ** 2
+    fit = PolyLogit.from_formula("method ~ age", data, Baseline("none")).fit()
+    variables = {"data": data, "fit": fit, "table": fit.coef, "methods": data["method"]}
+    before = contents(variables)
+    for code in [
+        "data.describe(), data.head(), data.to_numpy(), data.T, data.dropna(), repr(data)",
+        "data.groupby('method', observed=True)['age'].mean(), data[data['age'] > 30], data.query('age > 30')",
+        "methods.value_counts(), methods.cat.codes, table.loc['age'], table.to_numpy(), table.stack()",
+        "fit.summary(), fit.predict(data), fit.conf_int(), fit.pvalues, fit.llnull",
+    ]:
+        eval(code, dict(variables))
+        assert grown(before, contents(variables)) == set(variables), code
+
+
+def test_a_fit_changed_through_its_table_makes_an_answer_stale(findings, work):
+    fitting = "import polylogit as p\nfit = p.PolyLogit([0, 1, 1, 2, 0, 2], [[1], [2], [3], [4], [5], [6]], p.Cumulative()).fit()"
+    work.add("setup-2", "slopes = fit.params\nslopes.iloc[0] = 1")
+    work.add("setup-2", fitting)
+    work.write("total", "total = fit.params.iloc[0]")
+    assert findings(run_all(work.notebook)).answers["total"] == 1
+    del work.cells[work.cells.index(work["setup-2"]) + 2]
+    assert set(findings(work.notebook).pending) == {"total"}
+
+
+def test_functions_that_call_for_too_much_are_not_followed(findings, work):
+    chain = "".join(f"f{k + 1} = lambda: f{k}()\n" for k in range(MOST_CALLED_FOR + 1))
+    work.write("total", f"f0 = lambda: x + y\n{chain}total = f{MOST_CALLED_FOR + 1}()")
+    assert set(findings(run_all(work.notebook)).pending) == {"total"}
+
+
 @pytest.mark.parametrize("tests_are_run", [True, False])
 @pytest.mark.parametrize(
     ("code", "error"),
@@ -437,6 +479,7 @@ def said(cell):
         (edit("total", "x + y", "z", "total"), "total has code that stopped with an error"),
         (edit("helper", "= 2", "= 3", "helper"), "double is stale: it comes from code that you have since"),
         (change_a_given_and_take_it_back, "total is stale: it comes from code that you have since"),
+        (go_back_to_a_name_used_again, "pair is stale: it uses a value from the cell of total"),
         (answer("total", "y *= 2\ntotal = y"), "total is stale: it comes from a line that was run more than"),
     ],
 )
@@ -529,8 +572,8 @@ DAMAGE += [{"effects": []}, {"effects": {"a": [[]]}}, {"error": 1}]
 
 def test_a_record_is_read_as_bounded_plain_data(findings, work):
     assert unpack(packed(json.dumps(SOUND).encode())).answer == 1
-    contents = [b"[" * 10**5, b" " * 10**7, b"7", *(json.dumps(SOUND | each).encode() for each in DAMAGE)]
-    words = ["A", "AAAA", *map(packed, contents)]
+    payloads = [b"[" * 10**5, b" " * 10**7, b"7", *(json.dumps(SOUND | each).encode() for each in DAMAGE)]
+    words = ["A", "AAAA", *map(packed, payloads)]
     assert [unpack(word) for word in words] == [None] * len(words)
     work["pair-test"].outputs = [new_output("display_data", {"text/plain": PREFIX + word}) for word in words]
     assert set(findings(work.notebook).pending) == ALL
