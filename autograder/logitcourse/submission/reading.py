@@ -65,26 +65,21 @@ def _saved(outputs: list[dict[str, Any]]) -> dict[str, Any]:
     }
 
 
-class _NotebookDecoder(json.JSONDecoder):
-    def decode(self, s: str, *_: Any) -> Any:
-        text = s.strip("\0 \t\r\n")  # an interrupted copy leaves zeros at the end
-        if not text:
-            raise CannotGrade("The file is empty.")
-        if not text.startswith("{"):
-            raise CannotGrade("The file is not a notebook. It may be a script or an export of one.")
-        return super().decode(text)
-
-
 def _parse(data: bytes) -> dict[str, Any]:
     for start, kind in OTHER_FILES.items():
         if data.lstrip().startswith(start):
             raise CannotGrade(f"The file is {kind}, not a notebook.")
     try:
-        return json.loads(data, cls=_NotebookDecoder, strict=False)
+        # An interrupted copy leaves zeros at the end.
+        text = data.decode(json.detect_encoding(data), "surrogatepass").strip("\0 \t\r\n")
+        if not text:
+            raise CannotGrade("The file is empty.")
+        if not text.startswith("{"):
+            raise CannotGrade("The file is not a notebook. It may be a script or an export of one.")
+        return json.loads(text, strict=False)
     except UnicodeDecodeError as error:
         raise CannotGrade("The file is not a notebook in UTF-8. Save it again in that encoding.") from error
     except json.JSONDecodeError as error:
-        text = error.doc
         if error.pos == len(text) or error.msg.startswith("Unterminated") or not text.endswith("}"):
             raise CannotGrade("The file is truncated: it ends before the notebook does.") from error
         raise CannotGrade(f"The file is damaged at line {error.lineno}: {error.msg}.") from error

@@ -342,9 +342,9 @@ def test_looking_at_data_or_a_fit_changes_nothing():
 
 
 def test_a_fit_changed_through_its_table_makes_an_answer_stale(findings, work):
-    fitting = "import polylogit as p\nfit = p.PolyLogit([0, 1, 1, 2, 0, 2], [[1], [2], [3], [4], [5], [6]], p.Cumulative()).fit()"
+    model = "p.PolyLogit([0, 1, 1, 2, 0, 2], np.arange(6.0), p.Cumulative())"
     work.add("setup-2", "slopes = fit.params\nslopes.iloc[0] = 1")
-    work.add("setup-2", fitting)
+    work.add("setup-2", f"import polylogit as p\nfit = {model}.fit()")
     work.write("total", "total = fit.params.iloc[0]")
     assert findings(run_all(work.notebook)).answers["total"] == 1
     del work.cells[work.cells.index(work["setup-2"]) + 2]
