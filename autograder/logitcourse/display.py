@@ -26,16 +26,25 @@ TONES = {
 }
 
 
-def panel(tone: str, title: str, text: str) -> dict[str, object]:
-    """A Jupyter display bundle of plain text, with `code` in backticks. Its tint suits any theme."""
+def panel(tone: str, title: str, text: str, folded: str = "") -> dict[str, object]:
+    """A Jupyter display bundle of plain text, with `code` in backticks. Its tint suits any theme.
+
+    What is `folded` appears only if the reader opens it.
+    """
     sign, colour = TONES[tone]
     style = f"border-left: 4px solid {colour}; background: {colour}1a; padding: 0.5em 0.9em"
-    body = re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text)).replace("\n", "<br>")
+    body = _html(text)
+    if folded:
+        body += f'<details><summary style="cursor: pointer">Tell me more</summary>{_html(folded)}</details>'
     return {
         "text/plain": f"{title}. {text}",
         "text/html": f'<div class="logitcourse-{tone} tex2jax_ignore mathjax_ignore" style="{style}">'
         f"<strong>{sign} {escape(title)}</strong><br>{body}</div>",
     }
+
+
+def _html(text: str) -> str:
+    return re.sub(r"`([^`\n]+)`", r"<code>\1</code>", escape(text)).replace("\n", "<br>")
 
 
 def is_slip(output: Mapping[str, Any]) -> bool:

@@ -133,12 +133,6 @@ def assert_diagnoses():
     return assert_diagnoses
 
 
-@pytest.fixture(autouse=True)
-def patient(monkeypatch):
-    """What is found in a learner's code must not depend on how fast the machine is."""
-    monkeypatch.setattr("logitcourse.study.repairs.diagnosis.SECONDS", 5)
-
-
 @pytest.fixture(scope="session")
 def coinciding():
     """Lists the mistakes that would pass, because on a problem's numbers they give the right value."""

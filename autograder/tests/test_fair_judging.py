@@ -2,6 +2,7 @@
 
 import json
 import math
+import re
 
 import numpy as np
 import pandas as pd
@@ -354,6 +355,8 @@ def test_known_mistakes_are_named_and_worded_as_evidence():
     ]
     assert all("what you would get if" in verdict.message for _, verdict in verdicts)
     assert {verdict.message for _, verdict in verdicts if "following mistake" in verdict.message} == set()
+    sentences = [re.split(r"\. (?!You would also get|Suppose too|Give all)", v.cause) for _, v in verdicts]
+    assert [each for each in sentences if len(each) > 1] == []
     assert np.mean([verdict.mistake == name for name, verdict in verdicts]) >= 0.95
 
 
@@ -376,8 +379,19 @@ def test_a_miscopied_digit_is_not_called_rounding():
     assert "miscopied" in problem.check([0.208, 0.301]).message
 
 
-def test_a_mistake_in_some_entries_and_values_under_each_others_keys():
-    assert posed("disease-adjacent").check([np.log(0.4), 5 / 3]).suspected == "odds-without-log"
+def test_one_entry_that_happens_to_match_a_mistake_is_not_blamed_on_it():
+    assert posed("education-probabilities").check([0.4, 0.3, 0.225, 0.75]).suspected is None
+
+
+def test_a_learner_is_told_the_cause_and_the_repair_is_kept_apart():
+    half = posed("media-test.statistic").right_answer() / 2
+    verdict = posed("media-test").check({"statistic": half, "df": 2})
+    assert "gain in log-likelihood" in verdict.cause and len(verdict.advice) == 1
+    assert verdict.advice[0] in verdict.message and verdict.advice[0] not in verdict.cause
+    assert "C vs A" not in posed("treatment-logits").check([B, -C]).message
+
+
+def test_values_under_each_others_keys():
     assert (
         Parts(statistic=Value(6.12), df=Value(4)).check({"statistic": 4, "df": 6.12}).mistake == "wrong-order"
     )

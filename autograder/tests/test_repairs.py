@@ -1,11 +1,14 @@
 """Reading the learner's code. The slips were written by a model, and are model-labelled."""
 
+import itertools
 import json
 import random
 import runpy
 import subprocess
 import sys
+import time
 import warnings
+from dataclasses import replace
 from pathlib import Path
 
 import numpy as np
@@ -17,7 +20,7 @@ from traitlets.config import Config
 from logitcourse.checking.numeric import Value
 from logitcourse.exercises import by_name
 from logitcourse.study import journal
-from logitcourse.study.repairs import diagnosis, read_the_code
+from logitcourse.study.repairs import read_the_code, search
 
 # The slips themselves divide by zero and the like. The checker's own silence is tested below.
 pytestmark = pytest.mark.filterwarnings("ignore")
@@ -58,7 +61,8 @@ def cells(shell):
 
 
 def plain_verdict(exercise, answer):
-    return by_name()[exercise].problem.check(answer)
+    verdict = by_name()[exercise].problem.check(answer)
+    return replace(verdict, message=verdict.cause)
 
 
 @pytest.mark.parametrize(
@@ -189,6 +193,7 @@ ADJACENT = "def answer(p):\n    return {}"
         ),
         ("write-adjacent", "fixed-length", ADJACENT.format("np.log([p[0] / p[1], p[1] / p[2]])")),
         ("all-shares", "misplaced-comma", "answer = (0,5, 0,3, 0,2)"),
+        ("education-probabilities", "miscopied-number", "answer = [0.4, 0.3, 0.225, 0.75]"),
         ("disease-adjacent", "missing-step", "answer = [0.2 / 0.5, np.log(0.5 / 0.3)]"),
         ("disease-adjacent", "broken-line", "answer = np.log([0.2, 0.5])\n- np.log([0.5, 0.3])"),
         (
@@ -293,9 +298,27 @@ def test_no_warning_is_shown():
     assert not shown
 
 
-def test_when_time_is_up_the_verdict_stands(cells, monkeypatch):
-    monkeypatch.setattr(diagnosis, "SECONDS", 0)
+def test_when_the_allowance_of_work_is_spent_the_verdict_stands(cells, monkeypatch):
+    monkeypatch.setattr(search, "WORK", 0)
     assert cells('check("recovery-odds", 0.8/1-0.8)').message == plain_verdict("recovery-odds", 0.0).message
+
+
+def test_what_is_found_does_not_depend_on_the_clock(cells, monkeypatch):
+    ticks = itertools.count(step=100)
+    for clock in ("thread_time", "process_time", "perf_counter", "monotonic"):
+        monkeypatch.setattr(time, clock, lambda: next(ticks))
+    assert cells('check("recovery-odds", 0.8/1-0.8)').mistake == "brackets"
+
+
+def test_comments_and_greek_letters_do_not_hide_the_place(cells):
+    verdict = cells('η = 0.8  # it\'s p (not q\n\nodds = η / 1 - η  # 1 - p\ncheck("recovery-odds", odds)')
+    assert verdict.mistake == "brackets" and "odds = η / 1 - η" in verdict.message
+
+
+def test_the_advice_on_a_known_mistake_is_folded_away(cells):
+    shown = cells('check("four-logits", np.log10([1 / 4, 1, 4, 99]))').bundle()
+    above, folded = shown["text/html"].split("<details>")
+    assert "base 10" in above and "np.log" not in above + shown["text/plain"] and "np.log" in folded
 
 
 @pytest.mark.slow

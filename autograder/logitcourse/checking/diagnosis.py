@@ -2,13 +2,14 @@
 
 import re
 from collections.abc import Callable
+from dataclasses import replace
 from typing import NamedTuple
 
 import numpy as np
 
 from logitcourse.checking.mistakes import SLIPS, Scale
 from logitcourse.checking.patterns import is_close, is_part
-from logitcourse.checking.tolerance import Array, Flags, is_whole, to_decimals
+from logitcourse.checking.tolerance import Array, is_whole, to_decimals
 from logitcourse.checking.verdict import Chapter, Verdict
 
 BY_CHANCE = 0.05  # the most often that a guess may be given a mistake's name
@@ -79,27 +80,18 @@ class Search(NamedTuple):
             return None
         for each in suspects:
             if each.value.shape == given.shape and given.any() and to_decimals(each.value, given, 2).all():
-                return _verdict(each, supposing(each.message), firm=given.size > 1)
+                return matching(each, firm=given.size > 1)
         return self._two_mistakes(given, suspects)
-
-    def explain_some(self, given: Array, hits: Flags) -> Verdict | None:
-        """A mistake that was made for the wrong entries only. That is never firm evidence."""
-        for each in self.suspects:
-            if each.value.shape == given.shape and self.agrees(given, np.where(hits, given, each.value)):
-                return _verdict(each, supposing(each.message), firm=False, about="the wrong part is")
-        return None
 
     def _one_mistake(self, given: Array, exact: list[Suspect], suspects: list[Suspect]) -> Verdict:
         first, general = exact[0], {slip.name for slip in SLIPS[self.scale]}
-        words = supposing(first.message)
         # The value cannot tell two mistakes apart, so neither can we.
-        if others := [each for each in exact if each.name not in {first.name, *general}]:
-            words += f" You would also get it if {supposing(others[0].message)}"
+        both = [first, *[each for each in exact if each.name not in {first.name, *general}][:1]]
         is_tiny = given.size == 1 and 0 < abs(given) < 1e-9 and np.isclose(given, first.value, atol=0)
-        if given.size > 1 or is_tiny or not is_whole(100 * given):
-            return _verdict(first, words, firm=True)
-        is_small = bool(is_whole(given) and abs(given) <= SMALL)
-        return _verdict(first, words, firm=not is_small and self._chance(first, suspects) <= BY_CHANCE)
+        is_firm = given.size > 1 or is_tiny or not is_whole(100 * given)
+        if not is_firm and not (is_whole(given) and abs(given) <= SMALL):
+            is_firm = self._chance(first, suspects) <= BY_CHANCE
+        return matching(*both, joint=" You would also get it if ", firm=bool(is_firm))
 
     def _chance(self, found: Suspect, suspects: list[Suspect]) -> float:
         """How often a guess with as few digits would hit this mistake, or one listed before it."""
@@ -124,27 +116,25 @@ class Search(NamedTuple):
         for first in suspects:
             for second in slips(first.value, self.scale) if first.value.shape == given.shape else []:
                 if second.name != first.name and self.agrees(given, second.value):
-                    words = f"{supposing(first.message)} Suppose too that {supposing(second.message)}"
-                    return _verdict(first, words, firm=False, named=given.size > 1)
+                    verdict = matching(first, second, joint=" Suppose too that ", firm=False)
+                    return replace(verdict, mistake=first.name) if given.size > 1 else verdict
         for first in suspects:
             if 1 < given.size < self.right.size and is_part(given, first.value):
-                words = f"{supposing(first.message)} Give all {self.right.size} values, too."
-                return _verdict(first, words, firm=True)
+                verdict = matching(first)
+                return replace(verdict, message=f"{verdict.message} Give all {self.right.size} values, too.")
         return None
 
 
-def certainly(found: Suspect) -> Verdict:
-    """The verdict on a value that has all the digits of this mistake's."""
-    return _verdict(found, supposing(found.message), firm=True)
-
-
-def _verdict(found: Suspect, words: str, firm: bool, named: bool = False, about: str = "this is") -> Verdict:
-    opening = about.capitalize() if firm else f"It may be a coincidence, but {about}"
+def matching(*found: Suspect, joint: str = "", firm: bool = True) -> Verdict:
+    """The verdict on a value that these mistakes give. The first sentence of each message is its cause."""
+    first = found[0]
+    opening = "This" if firm else "It may be a coincidence, but this"
     return Verdict(
         "incorrect",
-        f"{opening} what you would get if {words}",
-        mistake=found.name if firm or named else None,
-        chapter=found.chapter,
+        f"{opening} is what you would get if {joint.join(supposing(each.message) for each in found)}",
+        mistake=first.name if firm else None,
+        chapter=first.chapter,
         evidence="mistake" if firm else "possible",
-        suspected=found.name,
+        suspected=first.name,
+        advice=tuple(advice for each in found if (advice := each.message.partition(". ")[2])),
     )

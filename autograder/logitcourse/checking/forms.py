@@ -10,6 +10,7 @@
 
 from typing import Any
 
+from logitcourse.checking.diagnosis import supposing
 from logitcourse.checking.entries import MISALIGNED, Axes, Expected, WrongForm, read_numbers
 from logitcourse.checking.labels import are_row_numbers, is_name, mentions
 from logitcourse.checking.patterns import NOT_A_PROBABILITY
@@ -175,7 +176,7 @@ def _read_values(answer: Plain, layout: Expected) -> Array:
         raise WrongForm(readings[0][1])
     except WrongForm:
         if layout.is_misaligned(answer):
-            raise WrongForm(MISALIGNED) from None
+            raise WrongForm(f"This is what you would get if {supposing(MISALIGNED)}") from None
         raise
 
 

@@ -2,20 +2,19 @@
 
 from collections.abc import Callable, Iterator
 from contextlib import suppress
-from copy import copy, deepcopy
+from copy import deepcopy
 from dataclasses import replace
-from typing import Any, Self
+from typing import Any
 
 import numpy as np
 
 from logitcourse.checking.forms import Form
-from logitcourse.checking.plain import NAN, Plain, leaves, show, to_plain
+from logitcourse.checking.plain import Plain, leaves, show, to_plain
 from logitcourse.checking.problem import Problem
 from logitcourse.checking.verdict import CORRECT, UNATTEMPTED, Verdict
 
 ON_ARRAYS = "\nThe functions in math take one number. Those in numpy, such as np.log, take arrays too."
 NO_VALUE = "It must reach a return statement that has a value. print and append give None, which is no value."
-SAME_VALUE = "It returns the same whatever it is given. Check that it uses its own arguments."
 SAME_LENGTH = "It returns that many values whatever it is given. It must work for any number of them."
 
 
@@ -83,26 +82,13 @@ class Function(Problem):
             if verdict.status == "unattempted":
                 return verdict
             if not verdict:
-                verdict = self._ignoring_its_arguments(answer, verdict)
+                if verdict.evidence != "mistake" and self._has_fixed_length(answer):
+                    verdict = replace(
+                        verdict, message=f"{verdict.message} {SAME_LENGTH}", mistake="fixed-length"
+                    )
                 message = f"{called} returned {_brief(result)}.\n{verdict.message}"
                 return replace(verdict, message=message, credit=0)
         return CORRECT
-
-    def _ignoring_its_arguments(self, function: Callable[..., Any], verdict: Verdict) -> Verdict:
-        """The verdict, with the cause if the result, or its length, does not follow the arguments."""
-        results = []
-        for arguments in self.calls if verdict.evidence != "mistake" else []:
-            with suppress(Exception, SystemExit):
-                results.append(list(leaves(to_plain(_call(function, arguments)))))
-        counts = {len(list(leaves(to_plain(problem.right_answer())))) for problem in self.problems}
-        if len(results) > 1 and all(each == results[0] for each in results) and NAN not in results[0]:
-            name, cause = "arguments-ignored", SAME_VALUE
-        elif len(results) > 1 and len(counts) > 1 and len(set(map(len, results))) == 1 < len(results[0]):
-            name, cause = "fixed-length", SAME_LENGTH
-        else:
-            return verdict
-        message = f"{verdict.message} {cause}" if name == "fixed-length" else cause
-        return replace(verdict, message=message, mistake=name)
 
     def is_right(self, answer: object) -> bool:
         cases = zip(self.calls, self.problems, strict=True)
@@ -111,16 +97,14 @@ class Function(Problem):
         except (Exception, SystemExit):
             return False
 
-    def within(self, tolerance: float) -> Self:
-        return self._with([problem.within(tolerance) for problem in self.problems])
-
-    def exactly(self) -> Self:
-        return self._with([problem.exactly() for problem in self.problems])
-
-    def _with(self, problems: list[Problem]) -> Self:
-        changed = copy(self)
-        changed.problems = problems
-        return changed
+    def _has_fixed_length(self, function: Callable[..., Any]) -> bool:
+        """Whether its results are lists of one length, though the right ones are not."""
+        lengths = []
+        for arguments in self.calls:
+            with suppress(Exception, SystemExit):
+                lengths.append(len(_call(function, arguments)))
+        right = {len(list(leaves(to_plain(each.right_answer())))) for each in self.problems}
+        return len(lengths) > 1 and len(set(lengths)) == 1 and len(right) > 1
 
 
 def _call(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:

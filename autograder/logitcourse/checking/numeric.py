@@ -11,7 +11,7 @@ from typing import Any, Self
 import numpy as np
 import pandas as pd
 
-from logitcourse.checking.diagnosis import Search, Suspect, certainly, slips
+from logitcourse.checking.diagnosis import Search, Suspect, matching, slips
 from logitcourse.checking.entries import MISALIGNED, Axes, Expected, WrongForm, as_typed, read_numbers
 from logitcourse.checking.forms import Form, form_of
 from logitcourse.checking.labels import are_row_numbers
@@ -34,7 +34,7 @@ from logitcourse.checking.verdict import CORRECT, Chapter, Verdict
 MOST = 0.75  # of the credit: for a value that is close, or is right but for its unit or form
 UNKNOWN = "That matches no mistake that the checker knows. Say each step in words, and retrace it."
 WITH_EXTRAS = replace(CORRECT, message="That is right. You gave more than was asked for, which does no harm.")
-PERCENTAGES = "This is what you would get if you gave percentages. Give the values on the scale 0 to 1."
+PERCENTAGES = "You gave percentages. Give the values on the scale 0 to 1."
 
 
 class Numeric(Problem):
@@ -85,6 +85,7 @@ class Numeric(Problem):
         return self._with(tolerance=tolerance)
 
     def exactly(self) -> Self:
+        """The same problem, in which even a harmless extra entry is wrong."""
         return self._with(takes_extras=False)
 
     def labelled(self, *labels: Sequence[str]) -> Self:
@@ -129,7 +130,7 @@ class Numeric(Problem):
         if self.accepts(answer):
             return WITH_EXTRAS if self._layout.has_extras(answer) else CORRECT
         if self._layout.is_misaligned(answer):
-            return Verdict("incorrect", MISALIGNED, "labels-misaligned", evidence="mistake")
+            return matching(Suspect("labels-misaligned", MISALIGNED, None, right))
         try:
             given, complaint = self._read(answer)
         except WrongForm as error:
@@ -137,9 +138,9 @@ class Numeric(Problem):
         if complaint:
             return self._unread(answer, complaint, self._hits(given, right))
         if self._agrees(given, right) and (lucky := self._lucky_mistake(given)):
-            return replace(certainly(lucky), credit=float(to_many_digits(given, right).mean()))
+            return replace(matching(lucky), credit=float(to_many_digits(given, right).mean()))
         if self._could_be_percentages() and self._agrees(given / 100, right):
-            return Verdict("incorrect", PERCENTAGES, "percentages", MOST, 1, "mistake", "percentages")
+            return replace(matching(Suspect("percentages", PERCENTAGES, 1, given)), credit=MOST)
         hits, typed = self._hits(given, right), as_typed(answer)
         # An entry that we left out as harmless may belong to the mistake.
         known = self._explain(typed) if typed.size > given.size else None
@@ -242,13 +243,8 @@ class Numeric(Problem):
         return found
 
     def _explain(self, given: Array) -> Verdict | None:
-        if not np.isfinite(given).all():
-            return None
         with np.errstate(all="ignore"):
-            return self._search().explain(given)
-
-    def _search(self) -> Search:
-        return Search(self._right_array, self.suspects, self.scale, self._agrees)
+            return Search(self._right_array, self.suspects, self.scale, self._agrees).explain(given)
 
     def _unread(self, answer: Plain, complaint: str, hits: Flags | bool = False) -> Verdict:
         """The verdict on an answer that is not in the form asked for."""
@@ -272,18 +268,10 @@ class Numeric(Problem):
         # Where it is close the method was probably right, unless the question says what is near enough.
         is_excused = message in (CLOSE, ROUNDED) and not self._has_own_tolerance
         credit = float(np.maximum(hits, MOST * (is_excused & near(given, right))).mean())
-        verdict = Verdict("incorrect", message, name, credit, evidence="pattern" if found else "none")
-        if hits.any():
-            if (
-                not name
-                and message != CLOSE
-                and (some := self._search().explain_some(given, hits)) is not None
-            ):
-                verdict = replace(some, message=f"{message} {some.message}", credit=credit)
+        if hits.any() and name != "wrong-sign":  # to say which sign would be to give the value
             places = [_place(self.form(), at) for at in np.argwhere(~hits)]
-            shown = places if len(places) <= 4 else [*places[:4], "…"]
-            return replace(verdict, message=f"{verdict.message} Look again at: {'; '.join(shown)}.")
-        return verdict
+            message += f" Look again at: {'; '.join(places if len(places) <= 4 else [*places[:4], '…'])}."
+        return Verdict("incorrect", message, name, credit, evidence="pattern" if found else "none")
 
 
 class Value(Numeric):

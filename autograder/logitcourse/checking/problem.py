@@ -1,7 +1,7 @@
 """A problem is something that can judge an answer. It knows nothing of notebooks or grades."""
 
 from abc import ABC, abstractmethod
-from collections.abc import Callable, Iterator, Mapping
+from collections.abc import Iterator, Mapping
 from copy import copy
 from dataclasses import replace
 from itertools import permutations
@@ -74,10 +74,6 @@ class Problem(ABC):
 
     def within(self, tolerance: float) -> Self:
         """The same problem, in which each number may be out by this much and no more."""
-        return self
-
-    def exactly(self) -> Self:
-        """The same problem, in which even a harmless extra entry is wrong."""
         return self
 
     def options(self) -> str:
@@ -160,19 +156,13 @@ class Parts(Problem):
         return super().is_right(answer) if self.is_data else bool(self.check(answer))
 
     def within(self, tolerance: float) -> Self:
-        return self._with_each(lambda part: part.within(tolerance))
-
-    def exactly(self) -> Self:
-        return self._with_each(lambda part: part.exactly())
+        changed = copy(self)
+        changed.parts = {name: part.within(tolerance) for name, part in self.parts.items()}
+        return changed
 
     def options(self) -> str:
         offered = {name: part.options() for name, part in self.parts.items()}
         return "\n\n".join(f"`{name}`: {text}" for name, text in offered.items() if text)
-
-    def _with_each(self, change: Callable[[Problem], Problem]) -> Self:
-        changed = copy(self)
-        changed.parts = {name: change(part) for name, part in self.parts.items()}
-        return changed
 
     def _gives_away(self, name: str, answers: dict[str, Plain], verdicts: dict[str, Verdict]) -> bool:
         """Whether to say what this wrong value is would answer another part, which is still open."""
@@ -203,4 +193,5 @@ def joined(verdicts: dict[str, Verdict]) -> Verdict:
     telling = max(wrong, key=lambda v: (bool(v.mistake), bool(v.suspected)), default=UNATTEMPTED)
     message = "\n".join(f"{verdict.sign} {name}: {verdict.message}" for name, verdict in parts)
     credit = sum(verdict.credit for verdict in verdicts.values()) / len(verdicts)
-    return replace(telling, status="incorrect", message=message, credit=credit, parts=parts)
+    advice = tuple(each for verdict in wrong for each in verdict.advice)
+    return replace(telling, status="incorrect", message=message, credit=credit, parts=parts, advice=advice)

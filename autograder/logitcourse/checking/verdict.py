@@ -1,6 +1,7 @@
 """What the checker says about an answer."""
 
 from dataclasses import dataclass
+from functools import reduce
 from typing import Literal
 
 Chapter = int | str | None
@@ -37,6 +38,8 @@ class Verdict:
         The mistake that the message describes, even where chance keeps it out of `mistake`.
     parts : tuple of (str, Verdict)
         For an answer in parts, the verdict on each.
+    advice : tuple of str
+        What the message says after naming a cause. It often tells how to put that right.
 
     Examples
     --------
@@ -52,6 +55,7 @@ class Verdict:
     evidence: Evidence = "none"
     suspected: str | None = None
     parts: tuple[tuple[str, "Verdict"], ...] = ()
+    advice: tuple[str, ...] = ()
 
     def __bool__(self) -> bool:
         return self.status == "correct"
@@ -65,6 +69,11 @@ class Verdict:
             right = sum(bool(verdict) for _, verdict in self.parts)
             return f"Not yet: {right} of {len(self.parts)} parts right"
         return _NOT_YET[self.evidence]
+
+    @property
+    def cause(self) -> str:
+        """The message without its advice, for a learner who can still try again."""
+        return reduce(lambda message, advice: message.replace(f" {advice}", "", 1), self.advice, self.message)
 
     @property
     def sign(self) -> str:

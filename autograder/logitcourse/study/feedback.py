@@ -1,7 +1,7 @@
 """What a learner calls in a chapter: `check`, `hint` and `solution`."""
 
 from collections import Counter
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 
 from logitcourse.checking.function import Function
 from logitcourse.checking.plain import show, to_plain
@@ -21,13 +21,13 @@ explain_slips()
 
 @dataclass(frozen=True, repr=False)
 class ShownVerdict(Shown, Verdict):
-    """A verdict that shows itself."""
+    """A verdict that shows itself. Its message names the cause, and its advice is folded away."""
 
     exercise: str = ""
 
     def bundle(self) -> dict[str, object]:
         offer = f'\nFor a nudge, run `hint("{self.exercise}")`.' if self.status == "incorrect" else ""
-        return panel(self.status, self.title, self.message + offer)
+        return panel(self.status, self.title, self.message + offer, "\n".join(self.advice))
 
 
 @forgiving
@@ -48,7 +48,8 @@ def check(exercise: str | float, answer: object) -> ShownVerdict:
     -------
     ShownVerdict
         It shows itself in a notebook. `status` is "correct", "incorrect" or "unattempted", `mistake` is
-        the name of the mistake or None, and `message` is the reply.
+        the name of the mistake or None, and `message` is the reply. How to put a mistake right is kept
+        apart, in `advice`, which a notebook shows only if you ask.
 
     Examples
     --------
@@ -62,7 +63,7 @@ def check(exercise: str | float, answer: object) -> ShownVerdict:
     found = find(exercise)
     verdict = read_the_code(found.problem, answer, found.problem.check(answer))
     journal.note(found.name, verdict)
-    return ShownVerdict(**vars(verdict), exercise=found.name).show()
+    return ShownVerdict(**vars(replace(verdict, message=verdict.cause)), exercise=found.name).show()
 
 
 @forgiving

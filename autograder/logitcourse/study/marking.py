@@ -39,12 +39,12 @@ class Marker:
         self.answers[question] = to_plain(answer)
         marked = mark(self.questions, self.answers)[question]
         verdict = marked.verdict
-        lines = [verdict.message]
+        lines = [verdict.cause]
         if verdict.status == "incorrect" and verdict.chapter:
             lines.append(f"See chapter {verdict.chapter}.")
         if verdict.status != "unattempted":
             lines.append(f"This earns {_number(marked.score)} of {_number(marked.points)} points.")
-        display(panel(verdict.status, verdict.title, "\n".join(lines)), raw=True)
+        display(panel(verdict.status, verdict.title, "\n".join(lines), "\n".join(verdict.advice)), raw=True)
 
     def score(self) -> Text:
         """The points for each answer as it was last checked, and their total."""

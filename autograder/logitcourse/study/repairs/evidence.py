@@ -1,13 +1,12 @@
-"""Trying the repairs, and weighing those that fit against chance.
+"""Weighing the repairs that fit against chance.
 
 Among hundreds of repairs, some land near any value. So the odds on a repair are how common its slip is,
 divided by the chance that a repair at random would have come as near.
 """
 
-import ast
+import re
 from collections import defaultdict
 from contextlib import suppress
-from dataclasses import dataclass, field
 from numbers import Real
 from typing import Any
 
@@ -15,117 +14,102 @@ import numpy as np
 
 from logitcourse.checking.function import Function
 from logitcourse.checking.plain import to_plain
-from logitcourse.checking.tolerance import TOLERANCE, Array
-from logitcourse.study.repairs.edits import Edit
+from logitcourse.checking.tolerance import TOLERANCE, Array, Flags
+from logitcourse.study.repairs.code import Code
+from logitcourse.study.repairs.kinds import KINDS, Edit, Fits
 from logitcourse.study.repairs.purity import TABLES
+from logitcourse.study.repairs.replay import Exhausted, Replay
 
 ENOUGH = 2.0  # the odds at which a repair is worth telling
 RIVAL = 0.2  # a repair with this share of the best odds is another explanation
-RETYPING = {"miscopied", "fumbled", "digit", "other-number"}
-# How much finer than the right value are the values that a kind of repair gives. Those that drop or replace
-# a number, or an operation, often turn fractions into a round result; those that rearrange seldom do.
-FINENESS = {
-    "brackets": 100, "fumbled": 100, "miscopied": 50, "other-number": 2, "extra-step": 2, "operator": 5,
-}  # fmt: skip
-Fits = dict[Edit, float]  # repairs that mend the same thing, with the odds on each
+LEAST_CHANCE = 1e-6
+_EDGE = r"[][(){},:=\n]"  # of an entry in a list or dict
 
 
-@dataclass
 class Goal:
     """A wrong answer, or the wrong part of one that has this name, and the repairs found for it."""
 
-    asked: Any
-    name: str | None
-    answer: Any
-    values: dict[ast.AST, Any]  # what each of the learner's expressions gave
-    whole: Fits = field(default_factory=dict)
-    evident: Fits = field(default_factory=dict)  # plainly slips, though no repair gave the right value
-    partial: dict[frozenset[int], Fits] = field(default_factory=lambda: defaultdict(dict))
-
-    def __post_init__(self) -> None:
-        self.problem = self.asked if self.name is None else self.asked.parts[self.name]
+    def __init__(self, asked: Any, name: str | None, answer: object) -> None:
+        self.asked, self.name = asked, name
+        self.problem = asked if name is None else asked.parts[name]
         self.right = np.unique(numbers(self.problem.right_answer()))
-        self.given = numbers(self._part(self.answer))
+        self.given = numbers(self._part(answer))
         self.errors = _gaps(self.right, self.given)
         self.near = max(getattr(self.problem, "tolerance", 0), TOLERANCE) + abs(self.right) / 200
+        self.whole: Fits = {}
+        self.partial: dict[frozenset[int], Fits] = defaultdict(dict)  # by the entries that they mend
 
-    def consider(self, edit: Edit, answer: Any) -> None:
-        if edit.kind == "caret" and not isinstance(self.problem, Function):
-            self.evident[edit] = 0
+    def consider(self, edit: Edit, code: Code, answer: Any) -> None:
         if isinstance(self.problem, Function):  # it is right on several calls, which chance will not do
             if self.problem.is_right(answer):
-                self.whole[edit] = edit.prior * 1e6
+                self.whole[edit] = edit.prior / LEAST_CHANCE
             return
         found = numbers(self._part(answer))
-        if edit.kind in ("missing-call", "labels-lined-up") and _is_sound(found) > _is_sound(self.given):
-            self.evident[edit] = 0
         gaps = _gaps(self.right, found)
         hits, wrong = gaps <= self.near, self.errors > self.near
-        if not hits.any() or not (hits | wrong).all():
+        if not hits.any() or not (hits | wrong).all() or self._would_give_away(edit, code):
             return
-        if hits.all() and self.is_met_by(answer):
-            fits, mended = self.whole, gaps < self.errors
-        elif (hits & wrong).any() and found.size == self.given.size:
-            fits, mended = self.partial[frozenset(np.flatnonzero(hits & wrong).tolist())], hits & wrong
-        else:
-            return
-        if not self._would_give_away(edit):
+        if hits.all() and self._is_met_by(answer):
             resized = 10 if found.size != self.given.size else 1  # to get the count right is evidence too
-            fits[edit] = resized * edit.prior / self._chance(edit, gaps, mended)
+            self.whole[edit] = resized * edit.prior / self._chance(edit, code, gaps, gaps < self.errors)
+        elif (mended := hits & wrong).any() and found.size == self.given.size:
+            entries = frozenset(np.flatnonzero(mended).tolist())
+            self.partial[entries][edit] = edit.prior / self._chance(edit, code, gaps, mended)
 
     def is_settled(self, prior: float) -> bool:
         """Whether a repair is found that no slip so rare could rival."""
         return any(odds >= ENOUGH and RIVAL * edit.prior > prior for edit, odds in self.whole.items())
 
-    def is_met_by(self, answer: Any) -> bool:
-        return self.problem.accepts(self._part(answer)) if self.name else self.problem.is_right(answer)
-
-    def separate_slips(self) -> list[Fits]:
-        """Repairs that each mend other entries of the answer, the best supported first."""
-        chosen, mended = [], frozenset[int]()
+    def slips(self, code: Code, replay: Replay) -> list[Fits]:
+        """One slip that explains the wrong value, or else several that each explain some of its entries."""
+        if fits := _credible(self.whole):
+            return [fits]
+        several, mended = [], frozenset[int]()
         for entries, fits in sorted(self.partial.items(), key=lambda item: -sum(item[1].values())):
-            if not entries & mended and (best := credible(fits)):
-                chosen.append(best)
+            if not entries & mended and (best := _credible(fits)):
+                several.append(best)
                 mended |= entries
-        return chosen
+        together = code.changed(change for fits in several for change in next(iter(fits)).changes)
+        with suppress(Exception, Exhausted):
+            if several and self._is_met_by(replay.run(together)):
+                return several
+        return []
+
+    def _is_met_by(self, answer: Any) -> bool:
+        return self.problem.accepts(self._part(answer)) if self.name else self.problem.is_right(answer)
 
     def _part(self, answer: Any) -> Any:
         return answer if self.name is None else self.asked.split(to_plain(answer))[self.name]
 
-    def _would_give_away(self, edit: Edit) -> bool:
-        """Whether it types the right value itself. To tell of that would let guesses find its digits."""
-        swaps: dict[Any, Any] = edit.swaps
-        if edit.kind in ("sign", "lost-minus"):  # of a typed entry, whose size is then known to be right
-            sums = [node for node in ast.walk(edit.step.statement) if isinstance(node, ast.BinOp | ast.Call)]
-            worked_on = {child for node in sums for child in ast.iter_child_nodes(node)}
-            typed = [getattr(getattr(old, "operand", old), "value", None) for old in swaps.keys() - worked_on]
-            return any(isinstance(each, Real) and each in abs(self.given) for each in typed)
-        is_guess = edit.kind in ("fumbled", "digit")  # the new number is none that the learner was given
-        return edit.kind in RETYPING and any(
-            np.isclose(abs(new.value), abs(self.right), atol=TOLERANCE).any()
-            and (is_guess or np.isclose(abs(old.value), abs(self.given)).any())
-            for old, new in swaps.items()
-        )
+    def _would_give_away(self, edit: Edit, code: Code) -> bool:
+        """Whether it types a right value itself. To tell of that would let guesses find its digits."""
+        if KINDS[edit.kind].name not in ("miscopied-number", "sign-slip"):
+            return False
+        if edit.kind == "fumbled" and self.given.size > 1:  # among right values, its digits are no guess
+            return False
+        for start, _, new in edit.changes:
+            if edit.kind == "fumbled" and (abs(abs(self.right) - float(new)) <= TOLERANCE).any():
+                return True
+            before, after = re.split(_EDGE, code.bare[:start])[-1], re.split(_EDGE, code.bare[start:])[0]
+            with suppress(ValueError):  # unless it is a number on its own
+                if float(before + after) in self.given:
+                    return True
+        return False
 
-    def _chance(self, edit: Edit, gaps: Array, mended: Any) -> float:
+    def _chance(self, edit: Edit, code: Code, gaps: Array, mended: Flags) -> float:
         """That a repair at random would come as near as this one did."""
         size = np.maximum(abs(self.right), max(abs(self.right).mean(), 0.1))
         # Whole numbers give whole numbers, so to meet one exactly is no feat. To meet 0.41666… is.
         grain = np.array([_last_place(each) for each in self.right])
-        working = [self.given, *(numbers(self.values.get(n)) for old in edit.swaps for n in ast.walk(old))]
-        finest = min(map(_last_place, np.concatenate(working)[:50]), default=1)
-        if edit.kind == "digit":  # these stay near the learner's value, and sweep the ground around it
-            size = np.minimum(size, np.maximum(self.errors, 1e-9))
-            grain = np.clip(finest, grain / 100, grain)
-        else:
-            grain = np.where((grain == 1) & (finest == 1), 1, grain / FINENESS.get(edit.kind, 20))
+        is_counting = (grain == 1) & (self.given % 1 == 0).all() & (not re.search(r"\.\d", code.bare))
+        grain = np.where(is_counting, 1, grain / KINDS[edit.kind].fineness)
         chances = np.minimum(np.maximum(10 * gaps, grain) / size, 1)
         # Entries share their working, so they are not independent witnesses.
         best, *others = np.sort(chances[mended] if mended.any() else np.maximum(chances, 0.002))
-        return float(max(best * np.sqrt(np.prod(others)), 1e-6))
+        return float(max(best * np.sqrt(np.prod(others)), LEAST_CHANCE))
 
 
-def credible(fits: Fits) -> Fits:
+def _credible(fits: Fits) -> Fits:
     """The best repair and its rivals, best first; or none, if chance could have done as well."""
     if sum(fits.values()) < ENOUGH:
         return {}
@@ -153,7 +137,3 @@ def _gaps(right: Array, found: Array) -> Array:
 
 def _last_place(number: float) -> float:
     return next((10.0**-k for k in range(7) if abs(round(float(number), k) - number) < 1e-11), 1e-7)
-
-
-def _is_sound(found: Array) -> bool:
-    return found.size > 0 and not np.isnan(found).any()

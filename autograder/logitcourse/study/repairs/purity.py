@@ -1,10 +1,11 @@
 """What a replay may touch: plain values, and a list of operations that change nothing and end soon.
 
-Every value enters through `vetted` or `attribute`, and every operation through `refuse_unless_safe`.
+Every value enters through `vetted` or `attribute`, and every operation through `call`.
 """
 
 import re
 import sys
+from collections.abc import Iterator
 from fractions import Fraction
 from functools import cache
 from types import BuiltinFunctionType, MethodType, ModuleType
@@ -29,34 +30,35 @@ MODULES = {
     "builtins": "abs bool dict enumerate float int len list max min range reversed round sorted sum "
     "tuple zip",
     "math": "e exp log log10 log2 pi pow prod sqrt",
-    "numpy": "abs add append arange argmax argmin array asarray column_stack concatenate cumprod cumsum "
-    "diag diff divide dot e exp expm1 flip hstack inf insert log log10 log1p log2 max mean median min "
-    "multiply ones outer pi power prod r_ repeat round sort sqrt square std subtract sum trace var "
+    "numpy": "abs add append arange argmax argmin array asarray average column_stack concatenate cumprod "
+    "cumsum diag diff divide dot e exp expm1 flip hstack inf insert log log10 log1p log2 max mean median "
+    "min multiply ones outer pi power prod r_ repeat round sort sqrt square std subtract sum trace var "
     "where zeros",
-    "pandas": "DataFrame Series concat crosstab cut",
+    "pandas": "DataFrame Series concat",
     "scipy": "special",
     "scipy.special": "expit logit softmax",
+    "scipy.stats": "chi2 norm",
     "fractions": "Fraction",
-    "polylogit": "Adjacent Baseline Continuation Cumulative cross_table hit_rate",
+    "polylogit": "Adjacent Baseline Continuation Cumulative hit_rate",
 }
 METHODS = _words(
-    "abs add all any apply argmax argmin assign astype between classify conf_int copy count cov_params "
-    "cumprod cumsum diff div divide dot drop dropna flatten head idxmax idxmin isin item items keys "
-    "logits map max mean median min mul odds_ratios outer predict probabilities prod ravel reindex "
-    "reset_index round shift sort_index sort_values squeeze std sub sum tail to_dict to_list to_numpy "
-    "tolist trace transpose value_counts values var"
+    "abs add all any apply argmax argmin assign astype between cdf classify conf_int copy count cov_params "
+    "cumprod cumsum diff div divide dot drop dropna flatten goodness_of_fit head idxmax idxmin isin item "
+    "items keys logits lr_test map max mean median min mul odds_ratios outer predict probabilities prod "
+    "ravel reindex reset_index round sf shift sort_index sort_values squeeze std sub sum tail to_dict "
+    "to_list to_numpy tolist trace transpose value_counts values var xs"
 )
 ATTRIBUTES = _words(
     "T aic at bic bse cat codes coef coef_se columns df df_model df_resid given iat iloc index llf llnull "
     "loc nobs params pvalue pvalues shape size statistic tvalues values"
 )
 KEYWORDS = _words(
-    "append ascending axis base bins columns data ddof decimals drop dtype include_lowest index keepdims "
-    "labels levels margins name ndigits normalize prepend reference reverse right sort start subset"
+    "append ascending axis base columns data ddof decimals df drop dtype index keepdims labels level levels "
+    "name ndigits normalize prepend reference reverse sort start subset weights"
 )
 COUNTING = _words("arange ones range repeat zeros")  # their arguments say how much to make
-SQUARING = _words("crosstab cross_table diag outer")  # n values in, n × n out
-MANY_ARGUMENTS = _words("arange between cut insert logits probabilities range where")
+SQUARING = _words("diag outer")  # n values in, n × n out
+MANY_ARGUMENTS = _words("arange between cdf insert logits probabilities range sf where")
 SCALARS = {bool, int, float, str, type(None), Fraction, np.bool_, np.int32, np.int64, np.float32, np.float64}
 SCALARS |= {np.int8, np.str_}
 TABLES = (pd.Series, pd.DataFrame)
@@ -68,7 +70,7 @@ def _is_original(function: Any) -> bool:
     return (getattr(function, "__module__", None) or "builtins").partition(".")[0] in PACKAGES
 
 
-def _is_listed(value: Any) -> bool:
+def _is_allowed(value: Any) -> bool:
     # A module that the learner has not loaded is not in their code, and scipy is slow to load.
     return id(value) in _members(tuple(name for name in MODULES if name in sys.modules))
 
@@ -86,7 +88,7 @@ def vetted(value: Any) -> Any:
     kind = type(value)
     if size(value) > MAX_SIZE:
         raise Refused
-    if kind in SCALARS or _is_listed(value) or kind is range:
+    if kind in SCALARS or _is_allowed(value) or kind is range:
         return value
     if kind in (list, tuple, dict) and len(value) <= MAX_COUNT:
         for each in [*value, *value.values()] if kind is dict else value:
@@ -131,7 +133,7 @@ def _has_plain_formula(fit: Any) -> bool:
     return type(fit).__module__.startswith("polylogit") and set(calls) <= {"C", "I", "np.log"}
 
 
-def refuse_unless_safe(function: Any, arguments: tuple[Any, ...], keywords: dict[str, Any]) -> None:
+def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     name, owner = getattr(function, "__name__", ""), getattr(function, "__self__", None)
     is_method = owner is not None and type(owner) is not ModuleType
     operands = [*([owner] if is_method else []), *arguments, *keywords.values()]
@@ -145,6 +147,11 @@ def refuse_unless_safe(function: Any, arguments: tuple[Any, ...], keywords: dict
         raise Refused  # it would be called where its size is not checked
     if _might_be_huge(name, operands):
         raise Refused
+    result = function(*arguments, **keywords)
+    result = list(result) if isinstance(result, Iterator) else result
+    if size(result) > MAX_SIZE:
+        raise Refused
+    return result
 
 
 def _most_arguments(function: Any, name: str, is_method: bool) -> int:
@@ -161,11 +168,9 @@ def _might_be_huge(name: str, operands: list[Any]) -> bool:
     if name in COUNTING:
         counts = [np.abs(each).sum() for each in operands[name == "repeat" :] if not callable(each)]
         return sum(counts) > MAX_COUNT or any(0 < count < 0.01 for count in counts) or size(operands[0]) > 300
-    if name in ("diag", "outer"):
+    if name in SQUARING:
         return any(size(each) > 300 for each in operands)
-    if name in ("crosstab", "cross_table"):
-        return any(pd.Series(each).nunique() > 50 for each in operands[:2])
-    if name in ("pow", "round", "diff", "cut"):
+    if name in ("pow", "round", "diff"):
         return any(type(each) in (int, Fraction, np.int64) and abs(each) > 100 for each in operands[1:])
     if name == "mul" and {list, tuple, str} & set(map(type, operands)):
         return any(each > MAX_COUNT for each in whole)
@@ -206,6 +211,4 @@ def sort_of(value: Any) -> str | None:
         return None if kind in (str, bool, type(None)) else "number"
     if kind in (list, tuple, dict, np.ndarray, *TABLES):
         return "numbers"
-    if kind.__name__ == "function":
-        return "function"
     return "fit" if is_ours(value) else None

@@ -3,19 +3,15 @@
 import ast
 import builtins
 import operator
-import time
-from collections.abc import Callable, Iterator, Mapping
-from contextlib import suppress
-from copy import copy
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from types import MethodType
 from typing import Any
 
 from logitcourse.study.repairs import purity
+from logitcourse.study.repairs.code import BETWEEN_STEPS
 from logitcourse.study.repairs.purity import Refused, vetted
-from logitcourse.study.repairs.source import ANSWER, Origin
 
 Scope = dict[str, Any]
-Swaps = dict[ast.AST, ast.AST]
-Proposals = Iterator[tuple[str, Any, Any]]  # the kind of slip, a node, and what to put in its place
 
 OPERATORS: dict[type, Callable[..., Any]] = {
     ast.Add: operator.add, ast.Sub: operator.sub, ast.Mult: operator.mul, ast.Div: operator.truediv,
@@ -26,57 +22,54 @@ OPERATORS: dict[type, Callable[..., Any]] = {
     ast.LtE: operator.le, ast.Gt: operator.gt, ast.GtE: operator.ge,
 }  # fmt: skip
 
+# What each piece of work counts for: about the microseconds that it takes on an ordinary machine.
+NODE, CHARACTER, OPERATION, TABLE_OPERATION, MODEL_OPERATION = 3, 2, 15, 80, 1_500
+VALUES_AT_A_STROKE = 10
 
-class OutOfTime(BaseException):
-    """Not an Exception, so that nothing on the way takes it for a repair that failed."""
+
+class Exhausted(BaseException):
+    """The allowance of work is spent. Not an Exception, so that nothing takes it for a repair that failed."""
 
 
 class Replay:
-    """The results of the learner's own code are kept, so that a repair costs only what it changes."""
+    """Every operation is pure, so its result is kept, and a repair costs only what it changes.
 
-    def __init__(self, namespace: Mapping[str, Any], deadline: float) -> None:
-        self.namespace, self.deadline = namespace, deadline
-        self.values: dict[ast.AST, Any] = {}  # what each expression gave, unrepaired
-        self.step: Origin | None = None
-        self._swaps: Swaps = {}
-        self._vetted: dict[str, Any] = {}
-        self._contents: dict[ast.AST, tuple[set[ast.AST], set[str]]] = {}  # the nodes and names within
-        self._results: dict[tuple[Any, ...], tuple[Any, Any]] = {}
+    Work is counted, and not timed, so that what is found is the same on any machine.
+    """
 
-    def run(self, steps: list[Origin], swaps: Swaps) -> Any:
-        """The answer that the steps give, with each node in `swaps` replaced."""
-        self._swaps, scope = swaps, Scope()
-        if not swaps:
-            self.values, self._results = {}, {}
-        for step in steps:
-            self.step = step
-            self._execute([step.statement], scope)
-        return scope[ANSWER]
+    def __init__(self, namespace: Mapping[str, Any], allowance: float) -> None:
+        self.namespace, self.allowance = namespace, allowance
+        self.scope: Scope = {}  # the variables that the last run made
+        self.steps_done = 0
+        self._parsed: dict[str, list[ast.stmt]] = {}
+        self._results: dict[object, tuple[Any, tuple[Any, ...]]] = {}
 
-    def check_time(self) -> None:
-        if time.thread_time() > self.deadline:
-            raise OutOfTime
+    def run(self, code: str) -> Any:
+        """The value of the last step."""
+        self.scope, self.steps_done = {}, 0
+        *working, answer = code.split(BETWEEN_STEPS)
+        for step in [*working, f"return {answer}"]:
+            if step not in self._parsed:
+                self.spend(CHARACTER * len(step))
+                self._parsed[step] = ast.parse(step).body
+            returned = self._execute(self._parsed[step], self.scope)
+            self.steps_done += 1
+        return returned[0]
 
-    def small_variables(self) -> Iterator[Any]:
-        """The learner's small tables and lists, and the coefficients of their fits."""
-        for name, value in self.namespace.items():
-            self.check_time()
-            with suppress(Exception):
-                if not name.startswith("_") and purity.is_ours(value):
-                    yield from (purity.attribute(value, each) for each in ("params", "bse", "llf"))
-                elif not name.startswith("_") and purity.size(value) <= 40:
-                    yield vetted(value)
+    def spend(self, work: float) -> None:
+        self.allowance -= work
+        if self.allowance < 0:
+            raise Exhausted
 
-    def _look_up(self, name: str) -> Any:
-        if name not in self._vetted:
-            self._vetted[name] = vetted(self.namespace.get(name, getattr(builtins, name, Refused)))
-        return self._vetted[name]
+    def values_met(self) -> list[Any]:
+        """Whatever an operation has been done on."""
+        return list({id(each): each for _, operands in self._results.values() for each in operands}.values())
 
     def _execute(self, block: list[ast.stmt], scope: Scope) -> list[Any]:
         """Run a block. The list holds the value of its `return`, if it met one."""
-        self.check_time()
+        self.spend(NODE)
         for statement in block:
-            match self._swaps.get(statement, statement):
+            match statement:
                 case ast.Assign(targets=targets, value=value):
                     result = self._evaluate(value, scope)
                     for target in targets:
@@ -112,7 +105,8 @@ class Replay:
                 for each, item in zip(targets, value, strict=True):
                     self._assign(each, item, scope)
             case ast.Subscript(value=ast.Name(id=name) as owner, slice=key):
-                scope[name] = self._evaluate(owner, scope).copy()  # the learner's own is left as it is
+                self.spend(_cost([original := self._evaluate(owner, scope)]))
+                scope[name] = original.copy()  # the learner's own is left as it is
                 scope[name][self._evaluate(key, scope)] = value
             case _:
                 raise Refused
@@ -124,34 +118,22 @@ class Replay:
         def function(*arguments: Any, **keywords: Any) -> Any:
             local = dict(zip(names[::-1], defaults[::-1], strict=False))
             local |= dict(zip(names[: len(arguments)], arguments, strict=True)) | keywords
-            if not self._swaps:
-                self.values.update(zip(parameters.args, arguments, strict=False))
             return next(iter(self._execute(body, scope | local)), None)
 
         return function
 
     def _evaluate(self, node: ast.AST, scope: Scope) -> Any:
-        if not self._swaps and node not in self._contents:
-            inside = set(ast.walk(node))
-            self._contents[node] = inside, {each.id for each in inside if isinstance(each, ast.Name)}
-        if node not in self._contents or not self._contents[node][0].isdisjoint(self._swaps):
-            return self._value(self._swaps.get(node, node), scope)
-        variables = [scope.get(name, self) for name in self._contents[node][1]]
-        key = node, *[each if type(each) is int else (id(each),) for each in variables]
-        value = self._results[key][0] if key in self._results else self._value(node, scope)
-        if not self._swaps:  # the variables are kept too, or their ids could be used again
-            self.values[node], self._results[key] = value, (value, variables)
-        return value
-
-    def _value(self, node: ast.AST, scope: Scope) -> Any:
         def of(child: ast.AST | None) -> Any:
             return None if child is None else self._evaluate(child, scope)
 
+        self.spend(NODE)
         match node:
             case ast.Constant(value=value):
                 return value
             case ast.Name(id=name):
-                return scope[name] if name in scope else self._look_up(name)
+                if name in scope:
+                    return scope[name]
+                return self._once(vetted, self.namespace.get(name, getattr(builtins, name, Refused)))
             case ast.BinOp(left, op, right) | ast.Compare(left, [op], [right]):
                 function, a, b = OPERATORS[type(op)], of(left), of(right)
                 is_light = isinstance(a, float) and isinstance(b, float)  # it cannot be large or slow
@@ -159,7 +141,7 @@ class Replay:
             case ast.UnaryOp(op, operand):
                 return self._apply(OPERATORS[type(op)], of(operand))
             case ast.Attribute(owner, name):
-                return purity.attribute(of(owner), name)
+                return self._once(purity.attribute, of(owner), name)
             case ast.Subscript(owner, key):
                 return self._apply(operator.getitem, of(owner), of(key))
             case ast.Slice(lower, upper, step):
@@ -176,7 +158,7 @@ class Replay:
             case ast.ListComp(item, loops) | ast.GeneratorExp(item, loops):
                 return [self._evaluate(item, inner) for inner in self._passes(loops, scope)]
             case ast.DictComp(key, item, loops):
-                return dict(self._value(ast.ListComp(ast.Tuple([key, item]), loops), scope))
+                return dict(self._evaluate(ast.ListComp(ast.Tuple([key, item]), loops), scope))
             case ast.Lambda(parameters, body):
                 return self._function(parameters, [ast.Return(body)], scope)
         raise Refused
@@ -195,7 +177,7 @@ class Replay:
         return items
 
     def _passes(self, loops: list[ast.comprehension], scope: Scope) -> Iterator[Scope]:
-        self.check_time()
+        self.spend(NODE)
         if not loops:
             yield scope
             return
@@ -208,17 +190,35 @@ class Replay:
     def _apply(self, function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         if getattr(function, "__module__", None) == __name__:  # a learner's function, replayed
             return function(*arguments, **keywords)
-        self.check_time()
-        purity.refuse_unless_safe(function, arguments, keywords)
-        result = function(*arguments, **keywords)
-        result = list(result) if isinstance(result, Iterator) else result
-        if purity.size(result) > purity.MAX_SIZE:
-            raise Refused
-        return result
+        return self._once(purity.call, function, *arguments, **keywords)
+
+    def _once(self, operation: Callable[..., Any], /, *operands: Any, **keywords: Any) -> Any:
+        key = operation, self._identity(operands), self._identity(keywords)
+        if key not in self._results:
+            operands_and_options = (*operands, *keywords.values())  # kept, or their ids could be used again
+            self.spend(_cost(operands_and_options))
+            self._results[key] = operation(*operands, **keywords), operands_and_options
+        return self._results[key][0]
+
+    def _identity(self, value: Any) -> object:
+        """What a value shares with another that would give the same results."""
+        kind = type(value)
+        if kind in (list, tuple, dict):
+            self.spend(2 * len(value))
+            return kind, *map(self._identity, value.items() if kind is dict else value)
+        if kind is slice:
+            return kind, self._identity((value.start, value.stop, value.step))
+        return (kind, value) if kind in purity.SCALARS else id(value)
 
 
-def changed(node: Any, **fields: Any) -> Any:
-    """A copy of a node, with other fields. It shares the rest of the node's children."""
-    node = copy(node)
-    vars(node).update(fields)
-    return node
+def _cost(operands: Iterable[Any]) -> float:
+    work = 0.0
+    for each in operands:
+        is_method = type(each) is MethodType
+        owner = each.__self__ if is_method else each
+        work += purity.size(owner) / VALUES_AT_A_STROKE
+        if is_method and purity.is_ours(owner):
+            work += MODEL_OPERATION
+        elif type(owner).__module__.startswith("pandas"):
+            work += TABLE_OPERATION
+    return OPERATION + work

@@ -3,25 +3,33 @@
 import ast
 import inspect
 import linecache
+import re
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
+from functools import cached_property
 from types import FrameType
 from typing import Any
 
 from IPython import get_ipython
 
-MAX_CELLS, MAX_STEPS, MAX_CHARACTERS = 150, 12, 100_000
-ANSWER = "<answer>"  # the name to which the last step gives the argument of `check`
+MAX_CELLS, MAX_STEPS = 150, 12
+MAX_HISTORY, MAX_STEP = 100_000, 2_000  # characters
 
 
 @dataclass(frozen=True, eq=False)
-class Origin:
+class Step:
     """A statement, with the text of its cell and how many cells back that is."""
 
     statement: ast.stmt
     cell: str
     age: int
+
+    @cached_property
+    def text(self) -> str:
+        """As it was typed, but moved to the margin, and with no blank line."""
+        typed = ast.get_source_segment(self.cell, self.statement) or ""
+        return re.sub(rf"(\s*\n) {{0,{self.statement.col_offset}}}", "\n", typed)
 
 
 def learners_frame() -> FrameType | None:
@@ -31,51 +39,54 @@ def learners_frame() -> FrameType | None:
     return frame
 
 
-def history(frame: FrameType) -> list[Origin]:
-    """The statements up to the frame's call, latest first. Empty if its source is not to be found."""
+def history(frame: FrameType) -> list[Step]:
+    """The call's answer, then the statements before it, latest first. Empty if there is no source."""
     cell = "".join(linecache.getlines(frame.f_code.co_filename))
     _, line, _, column = list(frame.f_code.co_positions())[frame.f_lasti // 2]  # an instruction has 2 bytes
-    tree, end = ast.parse(cell if len(cell) <= MAX_CHARACTERS else ""), (line, column)
+    tree, end = ast.parse(cell if len(cell) <= MAX_HISTORY else ""), (line, column)
     call = next((n for n in ast.walk(tree) if isinstance(n, ast.Call) and _end(n) == end), None)
     arguments = [*call.args, *(k.value for k in call.keywords if k.arg == "answer")] if call else []
     if not arguments:
         return []
-    last = ast.copy_location(ast.Assign([ast.Name(ANSWER, ast.Store())], arguments[-1]), arguments[-1])
-    steps = [Origin(statement, cell, 0) for statement in [*_before(tree, end), last]][::-1]
-    room = MAX_CHARACTERS
+    answer = " ".join((ast.get_source_segment(cell, arguments[-1]) or "").splitlines())
+    steps = [Step(ast.parse(answer).body[0], answer, 0)]
+    steps += [Step(statement, cell, 0) for statement in _before(tree, end)][::-1]
+    room = MAX_HISTORY
     for age, earlier in enumerate(_earlier_cells(cell)[::-1][:MAX_CELLS], start=1):
         if (room := room - len(earlier)) > 0:
             with suppress(SyntaxError):
-                steps += [Origin(statement, earlier, age) for statement in ast.parse(earlier).body[::-1]]
+                steps += [Step(statement, earlier, age) for statement in ast.parse(earlier).body[::-1]]
     return steps
 
 
-def steps_behind(steps: list[Origin], settled: set[Origin]) -> list[Origin]:
-    """Those that the answer depends on, in order. What a settled step made is taken as it is now."""
-    needed = {ANSWER}
-    found: list[Origin] = []
-    for step in steps:
-        if needed and (made := _made_by(step.statement) & needed):
-            needed -= made
-            if step not in settled and len(found) < MAX_STEPS:
-                found.append(step)
-                needed |= _used_by(step.statement)
-        elif step.age <= 1 and len(found) < MAX_STEPS / 2 and is_idle(line := step.statement):
-            is_astray = _used_by(line) & needed or ast.unparse(line)[0] in "+-"  # meant to change something
-            found += [step] if is_astray and step not in settled else []
+def steps_behind(past: list[Step], settled: set[Step]) -> list[Step]:
+    """The answer and the steps that it depends on, in order. What a settled step made is left as it is."""
+    found, needed = past[:1], _used_by(past[0].statement)
+    for step in past[1:]:
+        made = _made_by(step.statement) & needed
+        needed -= made
+        if step in settled or len(found) == MAX_STEPS or not (made or _is_astray(step, needed)):
+            continue
+        if len(step.text) <= MAX_STEP:
+            found.append(step)
+            needed |= _used_by(step.statement) if made else set()
     return found[::-1]
 
 
-def final_steps(steps: list[Origin]) -> list[Origin]:
+def final_steps(steps: list[Step]) -> list[Step]:
     """The last step that works something out, and those after it, which only pass on its result."""
-    values = [getattr(step.statement, "value", None) for step in steps]
-    working = [k for k, value in enumerate(values) if not isinstance(value, ast.Name)]
-    return steps[max((k for k in working if not is_idle(steps[k].statement)), default=0) :]
+    for k, step in reversed(list(enumerate(steps))):
+        is_passed_on = isinstance(getattr(step.statement, "value", None), ast.Name)
+        if not is_passed_on and (step is steps[-1] or _made_by(step.statement)):
+            return steps[k:]
+    return steps
 
 
-def is_idle(statement: ast.AST) -> bool:
-    """Whether it is a value on a line of its own, which nothing keeps."""
-    return isinstance(statement, ast.Expr) and not _made_by(statement)
+def _is_astray(step: Step, needed: set[str]) -> bool:
+    """Whether it is a recent value that nothing keeps, but that may have been meant to change the answer."""
+    if step.age > 1 or not isinstance(step.statement, ast.Expr) or _made_by(step.statement):
+        return False
+    return bool(_used_by(step.statement) & needed) or step.text[0] in "+-"
 
 
 def _earlier_cells(cell: str) -> list[str]:
