@@ -1,6 +1,7 @@
 """`logitcourse lab` brings corrections to a learner's copy, and loses none of their work."""
 
 import random
+import shutil
 import tarfile
 from pathlib import Path
 
@@ -102,6 +103,49 @@ def test_a_copy_from_release_1_is_updated_and_opens_where_the_learner_was(lab, t
 
     assert "up to date" in lab(folder)[0]
     assert contents(folder) == after
+
+
+def test_release_1s_assignments_pass_their_answers_to_the_practice_editions(tmp_path):
+    with tarfile.open(Path(__file__).with_name("release_1") / "learner.tar.xz") as archive:
+        archive.extractall(tmp_path, filter="data")
+    folder = tmp_path / "polylogit-course"
+    mine = 'logs = np.log(plan_shares)\nplan_logits = (logs - logs["medication"]).drop("medication")'
+    answers = {"plan_logits = ...": mine, 'STUDENT_ID = ""': 'STUDENT_ID = "ab1"'}
+    work_in(folder / "a1-structures.ipynb", answers, [(6, new_code_cell("rough_work = 1"))])
+    work_in(folder / "a4-project.ipynb", {"YOUR ANSWER HERE": "It depends."})
+    homework = new_notebook(cells=[new_code_cell("diner_stack = 5", id="diner_stack")])
+    nbformat.write(homework, folder / "a3-trinomial.ipynb")
+    before = contents(folder)
+
+    assert "in practice-1-structures.ipynb too" in " ".join(update_copy(folder))
+    after = contents(folder)
+    assert all(after[name] == before[name] for name in before if name.startswith("a"))
+    for untouched in ("practice-2-regression.ipynb", "practice-3-trinomial.ipynb"):
+        assert after[untouched] == (COURSE / untouched).read_bytes()
+    assert after["practice-4-project.ipynb"].count(b"It depends.") == 4
+    namespace = {}
+    exec("\n".join(sources(folder / "practice-1-structures.ipynb")), namespace)
+    assert namespace["rough_work"] == 1 and "score is 3 out of 30" in namespace["marker"].score().markdown
+    assert update_copy(folder) == ["Your notebooks are up to date."]
+
+
+def test_chapters_in_subfolders_are_updated_where_they_are(release, lab, mine):
+    release(**{"00-start-here": ["old()", A], "two": ["old()", B]})
+    for folder in ("week 1/done", "later", ".ipynb_checkpoints", "friend"):
+        (mine / folder).mkdir(parents=True)
+    worked_in = (mine / "00-start-here.ipynb").rename(mine / "week 1/done/00-start-here.ipynb")
+    work_in(worked_in, {A: MY_A})
+    (mine / "two.ipynb").rename(mine / "later/two.ipynb")
+    (mine / "friend/.logitcourse-versions.json").touch()
+    others = [shutil.copy(mine / "later/two.ipynb", mine / each) for each in (".ipynb_checkpoints", "friend")]
+
+    release(**{"00-start-here": ["new()", A], "two": ["new()", B]})
+    assert sources(mine / "later/two.ipynb") == ["new()", B] and not list(mine.glob("*.ipynb"))
+    assert sources(worked_in) == ["old()", MY_A]
+    assert sources(worked_in.with_stem("00-start-here-updated")) == ["new()", MY_A]
+    assert [sources(Path(other)) for other in others] == [["old()", B]] * 2
+    said, _, opened, _ = lab(mine)
+    assert "up to date" in said and opened == "week 1/done/00-start-here-updated.ipynb"
 
 
 def test_answers_and_own_cells_keep_their_places(release, mine):

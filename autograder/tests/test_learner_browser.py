@@ -90,17 +90,22 @@ def test_a_learner_on_binder(page, expect, binder):
     expect(cell_with(page, "These are adjacent-category logits").locator("mjx-mfrac").first).to_be_visible()
     assert not page.locator("mjx-merror").count()
 
+    exercise = cell_with(page, 'check("disease-adjacent"')
+
+    def type_in(code):
+        exercise.locator(".cm-line").first.click()
+        page.keyboard.press("Shift+Home")
+        page.keyboard.insert_text(f"disease_logits = {code}")
+
+    type_in("c")  # Run All goes on past a letter without its quotes
     choose(page, "Run", "Run All Cells")
+    expect(exercise.locator(".logitcourse-slip")).to_contain_text("put it in quotes")
     expect(cell_with(page, 'check("adjacent-plans"')).to_contain_text("Not attempted")
     bars = cell_with(page, "pictures.distribution(p)").locator("img")
     expect(bars).to_have_attribute("alt", re.compile("stage 1 0.2, stage 2 0.5, stage 3 0.3"))
 
-    exercise = cell_with(page, 'check("disease-adjacent"')
-
     def answer(code):
-        exercise.locator(".cm-line").first.click()
-        page.keyboard.press("Shift+Home")
-        page.keyboard.insert_text(f"disease_logits = {code}")
+        type_in(code)
         page.keyboard.press("ControlOrMeta+Enter")
 
     answer("np.log([0.2 / 0.3, 0.5 / 0.3])")

@@ -113,7 +113,8 @@ def test_progress_follows_the_learner_and_counts_an_old_file_once(tmp_path, move
     old = move_to(tmp_path / "course")
     old.write_text(SOLVED_IN_RELEASE_1 % "first-share" + SOLVED_IN_RELEASE_1 % "practice-odds-7")
     (old.parent / "logitcourse-progress (1).jsonl").write_text(SOLVED_IN_RELEASE_1 % "first-share")
-    (old.parent / "00-start-here.ipynb").touch()
+    for source in chapters().values():
+        (old.parent / f"{source.stem}.ipynb").touch()
     stored = old.read_bytes()
 
     move_to(tmp_path / "course" / "week 1")
@@ -125,6 +126,17 @@ def test_progress_follows_the_learner_and_counts_an_old_file_once(tmp_path, move
             r"\*\*You have solved 2 of \d+ exercises.\*\* Practice problems solved: 1\.", str(progress())
         )
     assert old.read_bytes() == stored
+
+
+def test_progress_links_within_the_learners_own_copy(tmp_path, move_to):
+    for file in ("mine/week 2/01-odds-and-logits.ipynb", "friend/00-start-here.ipynb"):
+        (tmp_path / file).parent.mkdir(parents=True)
+        (tmp_path / file).touch()
+    move_to(tmp_path / "mine")
+    assert "](00-start-here.ipynb)" in progress().markdown and "friend" not in progress().markdown
+    (tmp_path / "mine" / ".logitcourse-versions.json").touch()
+    move_to(tmp_path / "mine" / "week 1")
+    assert "](../week%202/01-odds-and-logits.ipynb)" in progress().markdown
 
 
 def test_the_next_exercise_is_where_the_learner_is_working():

@@ -12,18 +12,23 @@ from pathlib import Path
 import nbformat
 from nbformat import NotebookNode
 
-from logitcourse.cells import ANY_ID_LINE, ID_CELL
+from logitcourse.cells import ANY_ID_LINE, ID_CELL, name_of, role
 from logitcourse.study.contents import CHECK
 
 Version = list[str]
 Cells = list[NotebookNode]
+Copies = dict[Path, NotebookNode]  # from the oldest to the newest
 
 _MARKED = re.compile(r"""^marker\.check\(\s*["'](\w+)""", re.MULTILINE)
 _NOTE = "update-note"  # starts the id of each cell that an update adds
 _INTRODUCTION = (
     "**This is the corrected notebook, with your answers and your own cells carried over.** Choose "
     "*Run ▸ Run All Cells* to check them again. Your old notebook, `{name}`, is unchanged. Once you "
-    "have no need of it, delete it and give this one its name, so that links from other chapters lead here."
+    "have no need of it, delete it and name this one `{final}`, so that links from other chapters lead here."
+)
+_FROM_ASSIGNMENT = (
+    "**Your answers and your own cells have been carried over from `{name}`, which is unchanged.** This "
+    "edition draws other numbers, so an answer that you typed as a number will need working again."
 )
 _CHANGED = "*This exercise's cell has changed, and the new one is above. Your earlier answer is below.*"
 
@@ -35,14 +40,11 @@ def version_of(notebook: NotebookNode) -> Version:
 class LearnersWork:
     """A learner's work, in the `saved` copies of each notebook of the `course`.
 
-    Copies run from the oldest to the newest. `given` has the versions that the learner started from.
+    `given` has the versions that the learner started from.
     """
 
     def __init__(
-        self,
-        saved: dict[str, dict[Path, NotebookNode]],
-        course: dict[str, NotebookNode],
-        given: dict[str, list[Version]],
+        self, saved: dict[str, Copies], course: dict[str, NotebookNode], given: dict[str, list[Version]]
     ) -> None:
         self.saved, self.course, self.given = saved, course, given
         self.old_cells = {cell for versions in given.values() for version in versions for cell in version}
@@ -54,25 +56,40 @@ class LearnersWork:
         answers = self._moved_answers(name)
         return self._assemble(name, answers, {}) if answers else None
 
-    def is_behind(self, name: str) -> bool:
-        """Whether each of their copies of this notebook started from an older version."""
+    def is_edited(self, copies: Copies) -> bool:
+        return any(self._is_theirs(cell) for copy in copies.values() for cell in _filled(copy))
+
+    def is_behind(self, name: str, copies: Copies) -> bool:
+        """Whether each of these copies of a notebook started from an older version."""
         new, earlier = version_of(self.course[name]), self.given.get(name, [])
         older = {cell for version in earlier if version != new for cell in version}
         dropped, brought = older - set(new), set(new) - older
-        copies = [set(version_of(copy)) for copy in self.saved[name].values()]
+        held = [set(version_of(copy)) for copy in copies.values()]
         # A copy may show no sign either way. Then the record says whether they have had this version.
         return bool(older) and all(
-            cells & dropped or not (cells & brought or new in earlier) for cells in copies
+            cells & dropped or not (cells & brought or new in earlier) for cells in held
         )
 
-    def carried_over(self, name: str) -> NotebookNode:
-        """The notebook with all of the learner's work in it."""
-        answers, copies = self._moved_answers(name), list(self.saved[name].values())
-        for copy in copies:
+    def carried_over(self, name: str, copies: Copies, introduction: str = _INTRODUCTION) -> NotebookNode:
+        """The notebook with all of the learner's work from these copies in it."""
+        answers, last = self._moved_answers(name), list(copies)[-1]
+        for copy in copies.values():
             answers |= self._answers(name, copy)
-        update = self._assemble(name, answers, self._own_cells(name, copies[-1], answers))
-        update.cells.insert(0, _note(_INTRODUCTION.format(name=name), "top"))
+        update = self._assemble(name, answers, self._own_cells(name, copies[last], answers))
+        update.cells.insert(0, _note(introduction.format(name=last.name, final=name), "top"))
         return update
+
+    def from_assignment(self, name: str, path: Path, assignment: NotebookNode) -> NotebookNode | None:
+        """A practice edition with their work from release 1's assignment, if this is that and has any.
+
+        A class's homework may have the same file name, but it does not have most of release 1's cells.
+        """
+        copy = as_practice(assignment)
+        cells = set(version_of(copy))
+        is_release_1 = any(2 * len(cells & set(each)) > len(each) for each in self.given.get(name, []))
+        if is_release_1 and self.is_edited({path: copy}):
+            return self.carried_over(name, {path: copy}, _FROM_ASSIGNMENT)
+        return None
 
     def _is_theirs(self, cell: NotebookNode) -> bool:
         return _fingerprint(cell) not in self.our_cells
@@ -142,6 +159,17 @@ class LearnersWork:
                 cell.id = f"own-{k}-{_fingerprint(cell)}"
             taken.add(cell.id)
         return notebook
+
+
+def as_practice(assignment: NotebookNode) -> NotebookNode:
+    """An assignment whose answer cells mark themselves, as a practice edition's do."""
+    notebook = nbformat.from_dict(assignment)
+    for cell in notebook.cells:
+        if role(cell) in ("answer", "written"):
+            cell.id = name = name_of(cell)
+            cell.source += f'\nmarker.check("{name}", {name})' if cell.cell_type == "code" else ""
+            cell.metadata = NotebookNode(tags=["raises-exception"])
+    return notebook
 
 
 def _filled(notebook: NotebookNode) -> Cells:

@@ -1,13 +1,18 @@
 """Where each exercise stands in the course, read from the chapters' sources."""
 
+import os
 import re
 import textwrap
+from contextlib import suppress
 from dataclasses import dataclass
 from functools import cache
 from pathlib import Path
 
 from logitcourse.cells import SOLUTION, without_markers
 from logitcourse.paths import COURSE, SOLUTIONS, chapters
+
+RECORD = ".logitcourse-versions.json"  # it marks the top of a learner's copy
+MAX_DEPTH = 3  # of the subfolders in which a chapter is looked for
 
 CHECK = re.compile(r"""^check\(\s*["']([^"']+)["'].*""", re.MULTILINE)
 _LANDMARK = re.compile(
@@ -69,7 +74,24 @@ def course_notebooks() -> list[Path]:
     return sorted(COURSE.glob("*.ipynb"))
 
 
-def copies_in(folder: Path, stem: str) -> list[Path]:
+def notebooks_in(folder: Path, depth: int = MAX_DEPTH) -> list[Path]:
+    """Those in a learner's folder and its subfolders, but not in a hidden one or in another copy."""
+    found = []
+    with suppress(OSError):
+        for path in sorted(folder.iterdir()):
+            if path.suffix == ".ipynb" and not path.is_dir():
+                found.append(path)
+            elif depth and _is_subfolder(path):
+                found += notebooks_in(path, depth - 1)
+    return found
+
+
+def _is_subfolder(path: Path) -> bool:
+    is_plain = path.is_dir() and not path.is_symlink() and not path.name.startswith(".")
+    return is_plain and not os.path.lexists(path / RECORD) and path.resolve() != COURSE
+
+
+def copies_of(stem: str, notebooks: list[Path]) -> list[Path]:
     """A learner's notebook and the updates that were put beside it, with the last one saved at the end."""
-    found = [*folder.glob(f"{stem}.ipynb"), *folder.glob(f"{stem}-updated*.ipynb")]
-    return sorted(filter(Path.is_file, found), key=lambda path: path.stat().st_mtime_ns)
+    found = [path for path in notebooks if path.stem == stem or path.stem.startswith(f"{stem}-updated")]
+    return sorted(found, key=lambda path: path.lstat().st_mtime_ns)

@@ -6,7 +6,7 @@ from urllib.parse import quote
 
 from logitcourse.paths import COURSE, chapters
 from logitcourse.study import journal
-from logitcourse.study.contents import copies_in
+from logitcourse.study.contents import copies_of, notebooks_in
 from logitcourse.study.updating import update_copy
 
 # Jupyter settings that leave out nbgrader's tabs, jupytext's menus and all that would use the network.
@@ -51,7 +51,8 @@ def prepare(folder: Path) -> tuple[str, list[str]]:
     made = journal.attempts(folder.resolve())
     upcoming = journal.next_exercise(made)
     stem = chapters()[upcoming.chapter if upcoming else "0"].stem
-    notebook = next((copy.name for copy in reversed(copies_in(folder, stem))), "")
+    copies = copies_of(stem, notebooks_in(folder))
+    notebook = copies[-1].relative_to(folder).as_posix() if copies else ""
     if made and upcoming:
         said.append(
             f"Opening {notebook}. Your next exercise is {upcoming.number}, under {upcoming.heading!r}."

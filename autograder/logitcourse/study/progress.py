@@ -9,7 +9,18 @@ from urllib.parse import quote
 from logitcourse.display import Text, forgiving
 from logitcourse.paths import chapters
 from logitcourse.study import journal
-from logitcourse.study.contents import Place, anchor, copies_in, places, title_of
+from logitcourse.study.contents import (
+    MAX_DEPTH,
+    RECORD,
+    Place,
+    anchor,
+    copies_of,
+    notebooks_in,
+    places,
+    title_of,
+)
+
+Addresses = dict[str, str]  # of the chapters' notebooks, by their numbers
 
 
 @forgiving
@@ -38,48 +49,61 @@ def progress() -> Text:
         f"**You have solved {len(solved & set(places()))} of {len(places())} exercises.** "
         f"Practice problems solved: {practised}."
     )
+    addresses = _addresses()
     if upcoming := journal.next_exercise(made):
-        heading += f"\n\n**Next:** exercise {_exercise_link(upcoming)}, in {_chapter_link(upcoming.chapter)}."
+        exercise, chapter = _exercise_link(upcoming, addresses), _chapter_link(upcoming.chapter, addresses)
+        heading += f"\n\n**Next:** exercise {exercise}, in {chapter}."
     table = ["| Chapter | Solved | First unsolved exercise |", "|:--|:--|:--|"]
-    table += [_row(chapter, solved) for chapter in chapters()]
-    return Text("\n".join([heading, "", *table, "", *_recurring(made)])).show()
+    table += [_row(chapter, solved, addresses) for chapter in chapters()]
+    return Text("\n".join([heading, "", *table, "", *_recurring(made, addresses)])).show()
 
 
-def _row(chapter: str, solved: set[str]) -> str:
+def _row(chapter: str, solved: set[str], addresses: Addresses) -> str:
     exercises = [place for place in places().values() if place.chapter == chapter]
     left = [place for place in exercises if place.name not in solved]
     dots = "".join("○" if place in left else "●" for place in exercises)
     count = f"{len(exercises) - len(left)} of {len(exercises)}"
-    return f"| {_chapter_link(chapter)} | {dots} {count} | {_exercise_link(left[0]) if left else 'done'} |"
+    first_left = _exercise_link(left[0], addresses) if left else "done"
+    return f"| {_chapter_link(chapter, addresses)} | {dots} {count} | {first_left} |"
 
 
-def _recurring(made: list[journal.Attempt]) -> list[str]:
+def _recurring(made: list[journal.Attempt], addresses: Addresses) -> list[str]:
     # Running one cell again is not a new mistake, so count each once an exercise.
     slips = {(attempt.mistake, attempt.exercise): str(attempt.chapter) for attempt in made if attempt.mistake}
     taught_in = {mistake: chapter for (mistake, _), chapter in slips.items() if chapter in chapters()}
     lines = [
         f"- `{mistake}`, in {count} exercises"
-        + (f": see chapter {_chapter_link(taught_in[mistake])}" if mistake in taught_in else "")
+        + (f": see chapter {_chapter_link(taught_in[mistake], addresses)}" if mistake in taught_in else "")
         for mistake, count in Counter(mistake for mistake, _ in slips).most_common(8)
         if count > 1 and re.fullmatch(r"[\w-]+", str(mistake))  # a file's text must not become Markdown
     ]
     return ["**Look out for these mistakes**", "", *lines] if lines else ["No mistake has recurred."]
 
 
-def _chapter_link(chapter: str) -> str:
-    return f"[{title_of(chapters()[chapter])}]({_address(chapter)})"
+def _chapter_link(chapter: str, addresses: Addresses) -> str:
+    return f"[{title_of(chapters()[chapter])}]({addresses[chapter]})"
 
 
-def _exercise_link(place: Place) -> str:
-    return (
-        f"[{place.number} {place.heading}]({_address(place.chapter)}#{quote(anchor(place.heading), ',?:')})"
-    )
+def _exercise_link(place: Place, addresses: Addresses) -> str:
+    section = quote(anchor(place.heading), ",?:")
+    return f"[{place.number} {place.heading}]({addresses[place.chapter]}#{section})"
 
 
-def _address(chapter: str) -> str:
-    """The way from this notebook to a chapter's, though either may have been moved into a subfolder."""
-    here, stem = journal.JOURNAL.parent, chapters()[chapter].stem
-    for folder in (here, *here.parents[:2]):
-        if found := copies_in(folder, stem) or copies_in(folder, f"[!.]*/{stem}"):
-            return quote(Path(os.path.relpath(found[-1], here)).as_posix())
-    return f"{stem}.ipynb"
+def _addresses() -> Addresses:
+    """The way from this notebook to each chapter's, though either may have been moved into a subfolder."""
+    here, addresses = journal.JOURNAL.parent, {}
+    notebooks = notebooks_in(_top_of_the_copy(here))
+    for chapter, source in chapters().items():
+        copies = copies_of(source.stem, notebooks) or [here / f"{source.stem}.ipynb"]
+        addresses[chapter] = quote(Path(os.path.relpath(copies[-1], here)).as_posix())
+    return addresses
+
+
+def _top_of_the_copy(here: Path) -> Path:
+    """The folder with `lab`'s record or, as on Binder, the nearest that has most of the chapters."""
+    folders, sources = [here, *here.parents[:MAX_DEPTH]], chapters().values()
+    for folder in folders:
+        held = sum((folder / f"{source.stem}.ipynb").exists() for source in sources)
+        if (folder / RECORD).exists() or 2 * held > len(sources):
+            return folder
+    return here

@@ -1,7 +1,8 @@
 """Brings a learner's copy of the course up to date, and never overwrites a cell that they wrote.
 
 The folder's record lists the versions of each notebook that have been put there, and a notebook that is
-one of those is unedited. Release 1 kept no record, so its versions travel with the package.
+one of those is unedited. Release 1 kept no record, so its versions travel with the package. Those of its
+assignments are listed under the practice editions that took their place, as `as_practice` turns them.
 """
 
 import json
@@ -14,60 +15,83 @@ import nbformat
 from nbformat import NotebookNode
 
 from logitcourse.study.carrying import LearnersWork, Version, version_of
-from logitcourse.study.contents import copies_in, course_notebooks
+from logitcourse.study.contents import RECORD, copies_of, course_notebooks, notebooks_in
 from logitcourse.writing import write
 
-RECORD = ".logitcourse-versions.json"
 RELEASE_1 = Path(__file__).with_name("release_1_versions.json")
 
 
 def update_copy(folder: Path) -> list[str]:
     """Add or replace what can be, put an update beside each edited notebook, and say what was done."""
     folder.mkdir(parents=True, exist_ok=True)
-    given = _versions_given(folder)
+    given, notebooks = _versions_given(folder), notebooks_in(folder)
     course = {path.name: nbformat.read(path, 4) for path in course_notebooks()}
-    saved = {name: _readable(copies_in(folder, Path(name).stem)) for name in course}
-    work = LearnersWork(saved, course, given)
+    paths = {name: copies_of(Path(name).stem, notebooks) for name in course}
+    work = LearnersWork({name: _readable(paths[name]) for name in course}, course, given)
 
     added, replaced, said = [], [], []
     for source in course_notebooks():
-        name, path = source.name, folder / source.name
+        name, saved = source.name, work.saved[source.name]
         new, earlier = version_of(course[name]), given.setdefault(name, [])
-        theirs = version_of(saved[name][path]) if path in saved[name] else None
-        if not os.path.lexists(path):
-            write(path, _fresh(source, work))
+        for path in paths[name]:
+            if path not in saved:
+                shown = path.relative_to(folder)
+                said.append(f"{shown} cannot be read, and is left as it is. Rename it to get a new copy.")
+        if not paths[name]:
+            assignment = _release_1_assignment(name, notebooks, work)
+            write(folder / name, _text(assignment) if assignment else _fresh(source, work))
             added.append(name)
-        elif theirs is None:
-            said.append(f"{name} cannot be read, and is left as it is. Rename it to get a new copy.")
-            continue
-        elif theirs != new and theirs in earlier and len(saved[name]) == 1:
-            write(path, _fresh(source, work))
-            replaced.append(name)
-        elif work.is_behind(name):
-            beside = _free_name(path)
-            write(beside, nbformat.writes(work.carried_over(name)) + "\n")
-            said.append(f"You have worked in {name}, so it is unchanged. Go on in {beside.name}:")
-            said.append("  it is the corrected notebook, with your answers carried over.")
-        if new not in earlier:
+            said += [f"Your answers to the old assignment are in {name} too."] if assignment else []
+
+        # Each folder's copies stand alone. Those that they have worked in come last, and so are opened.
+        by_folder = [{p: saved[p] for p in saved if p.parent == each} for each in {p.parent for p in saved}]
+        for copies in sorted(by_folder, key=lambda copies: (work.is_edited(copies), min(copies))):
+            last = list(copies)[-1]
+            if len(copies) == 1 and new != version_of(copies[last]) and version_of(copies[last]) in earlier:
+                write(last, _fresh(source, work))
+                replaced.append(str(last.relative_to(folder)))
+            elif work.is_behind(name, copies):
+                beside = _free_name(last.with_name(name))
+                write(beside, _text(work.carried_over(name, copies)))
+                old, update = last.relative_to(folder), beside.relative_to(folder)
+                said.append(f"You have worked in {old}, so it is unchanged. Go on in {update}:")
+                said.append("  it is the corrected notebook, with your answers carried over.")
+        if new not in earlier and (saved or not paths[name]):
             earlier.append(new)
     write(folder / RECORD, json.dumps(given))
 
     if replaced:
-        said.insert(0, f"Corrected {_listed(replaced)}, which you had not edited.")
+        said.insert(0, f"Corrected {_few_or_counted(replaced)}, which you had not edited.")
     if added:
-        said.insert(0, "Copied the course." if len(added) == len(course) else f"Added {_listed(added)}.")
+        said.insert(
+            0, "Copied the course." if len(added) == len(course) else f"Added {_few_or_counted(added)}."
+        )
     return said or ["Your notebooks are up to date."]
 
 
-def _listed(names: list[str]) -> str:
+def _few_or_counted(names: list[str]) -> str:
     """A long list would bury the lines that ask something of the learner."""
     return ", ".join(names) if len(names) <= 3 else f"{len(names)} notebooks"
+
+
+def _text(notebook: NotebookNode) -> str:
+    return nbformat.writes(notebook) + "\n"
 
 
 def _fresh(source: Path, work: LearnersWork) -> str:
     """The course's notebook, with the answers to any exercises that have moved into it."""
     notebook = work.with_moved_answers(source.name)
-    return nbformat.writes(notebook) + "\n" if notebook else source.read_text(encoding="utf-8")
+    return _text(notebook) if notebook else source.read_text(encoding="utf-8")
+
+
+def _release_1_assignment(name: str, notebooks: list[Path], work: LearnersWork) -> NotebookNode | None:
+    """This practice edition with the answers from a1-structures.ipynb, say, whose place it has taken."""
+    if name.startswith("practice-"):
+        stem = Path(name).stem.replace("practice-", "a")
+        for path, notebook in reversed(_readable(copies_of(stem, notebooks)).items()):
+            if practice := work.from_assignment(name, path, notebook):
+                return practice
+    return None
 
 
 def _versions_given(folder: Path) -> dict[str, list[Version]]:

@@ -135,8 +135,8 @@ def prepare(
     Levels, in order: bad (294); fair (607); good (624)
     gender, reference first: male (713); female (812)
     """
-    references = categories if isinstance(categories, Mapping) else dict.fromkeys(_listed(categories))
-    amounts, groups = [_name(each) for each in _listed(numbers)], [_name(each) for each in references]
+    references = categories if isinstance(categories, Mapping) else dict.fromkeys(_as_list(categories))
+    amounts, groups = [_name(each) for each in _as_list(numbers)], [_name(each) for each in references]
     response = _name(response)
     counts, sampling_weights, cluster = (each and _name(each) for each in (counts, sampling_weights, cluster))
     weights = [each for each in (counts, sampling_weights) if each]
@@ -147,9 +147,9 @@ def prepare(
         raise ValueError(f"The column {_listing(twice)} is given two parts to play. Give it one.")
 
     if isinstance(missing, Mapping):
-        codes = {str(_column(table, _name(name)).name): _listed(each) for name, each in missing.items()}
+        codes = {str(_column(table, _name(name)).name): _as_list(each) for name, each in missing.items()}
     else:
-        codes = dict.fromkeys(used, _listed(missing))
+        codes = dict.fromkeys(used, _as_list(missing))
     text = {name: _without(_column(table, name), codes.get(name, [])) for name in used}
     if blank := [name for name in used if text[name].empty]:
         raise ValueError(f"The column {_listing(blank)} is blank or missing in every row.")
@@ -191,7 +191,7 @@ def _key(value: object) -> str:
     return re.sub(r"^(-?\d+)[.,]00?$", r"\1", text.replace("−", "-"))
 
 
-def _listed(given: Any) -> list[Any]:
+def _as_list(given: Any) -> list[Any]:
     return [given] if np.isscalar(given) else list(given)
 
 

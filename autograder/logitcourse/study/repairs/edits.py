@@ -16,7 +16,7 @@ from logitcourse.study.repairs.code import Change, Code
 from logitcourse.study.repairs.kinds import KINDS, Edit
 from logitcourse.study.repairs.purity import TABLES, sort_of
 from logitcourse.study.repairs.replay import Replay
-from logitcourse.study.repairs.source import Step, final_steps
+from logitcourse.study.repairs.source import Step, final_steps, is_idle
 
 Proposals = Iterator[tuple[str, Change]]  # each with its kind of slip
 Rewrites = Iterator[tuple[str, Any, Iterable[object]]]  # a kind of slip, a node, and what might replace it
@@ -61,10 +61,13 @@ SIBLINGS = """
 def edits(code: Code, replay: Replay, givens: set[float]) -> list[Edit]:
     """Every repair, the likeliest first. `givens` are the numbers that the learner may have been copying."""
     alike: dict[tuple[str, Step], dict[Change, None]] = defaultdict(dict)
+    idle = set(filter(is_idle, code.steps[:-1]))
     for kind, change in _proposals(code, replay, givens):
         replay.spend(PROPOSING)
-        if change.new != code.text[change.start : change.end]:
-            alike[kind, code.step_at(change.start)][change] = None
+        step = code.step_at(change.start)
+        matters = step not in idle or kind in ("not-kept", "broken-line")
+        if matters and change.new != code.text[change.start : change.end]:
+            alike[kind, step][change] = None
 
     found, habits = [], defaultdict(list)
     for (kind, step), changes in alike.items():
@@ -82,11 +85,11 @@ def edits(code: Code, replay: Replay, givens: set[float]) -> list[Edit]:
 
 
 def _weight(step: Step, steps: list[Step]) -> float:
-    """A slip is seldom in an earlier cell, or in a table of data, which the chapter probably typed."""
+    """A slip is seldom in an earlier cell, or in a table of data there, which the chapter typed."""
     if step is steps[-1] and step.text.isidentifier():
         return 0  # the chapter chose that name for the answer
     is_data = re.fullmatch(r"""\w+ = [\w.]+\(\s*\{(?:"[^"]*"|[-\d.,\s:\[\]])*\}.*""", step.text, re.DOTALL)
-    return (1 if step.age <= final_steps(steps)[0].age else 0.2) * (0.05 if is_data else 1)
+    return (1 if step.age <= final_steps(steps)[0].age else 0.2) * (0.05 if is_data and step.age else 1)
 
 
 def _proposals(code: Code, replay: Replay, givens: set[float]) -> Proposals:

@@ -21,6 +21,7 @@ from logitcourse.study.repairs.purity import TABLES
 from logitcourse.study.repairs.replay import Exhausted, Replay
 
 ENOUGH = 2.0  # the odds at which a repair is worth telling
+CERTAIN = 20  # the odds at which it ends the search, and can come before a known mistake
 RIVAL = 0.2  # a repair with this share of the best odds is another explanation
 LEAST_CHANCE = 1e-6
 _EDGE = r"[][(){},:=\n]"  # of an entry in a list or dict
@@ -58,7 +59,7 @@ class Goal:
 
     def is_settled(self, prior: float) -> bool:
         """Whether a repair is found that no slip so rare could rival."""
-        return any(odds >= ENOUGH and RIVAL * edit.prior > prior for edit, odds in self.whole.items())
+        return any(odds >= CERTAIN and RIVAL * edit.prior > prior for edit, odds in self.whole.items())
 
     def slips(self, code: Code, replay: Replay) -> list[Fits]:
         """One slip that explains the wrong value, or else several that each explain some of its entries."""

@@ -71,7 +71,7 @@ def _diagnosed(problem: Problem, answer: object, verdict: Verdict) -> Verdict:
             with suppress(Exception):
                 repaired = replay.run(code.changed(edit.changes))
                 for goal in goals:
-                    replay.spend(JUDGING * (10 if isinstance(problem, Function) else 1))
+                    replay.spend(JUDGING * (3 if isinstance(problem, Function) else 1))
                     goal.consider(edit, code, repaired)
     replay.allowance = WORK / 10  # to try several repairs together
     found = {goal.name: slips for goal in goals if (slips := goal.slips(code, replay))}

@@ -77,16 +77,20 @@ def final_steps(steps: list[Step]) -> list[Step]:
     """The last step that works something out, and those after it, which only pass on its result."""
     for k, step in reversed(list(enumerate(steps))):
         is_passed_on = isinstance(getattr(step.statement, "value", None), ast.Name)
-        if not is_passed_on and (step is steps[-1] or _made_by(step.statement)):
+        if not is_passed_on and (step is steps[-1] or not is_idle(step)):
             return steps[k:]
     return steps
 
 
 def _is_astray(step: Step, needed: set[str]) -> bool:
     """Whether it is a recent value that nothing keeps, but that may have been meant to change the answer."""
-    if step.age > 1 or not isinstance(step.statement, ast.Expr) or _made_by(step.statement):
+    if step.age > 1 or not is_idle(step) or step.text.startswith(("print(", "check(")):
         return False
     return bool(_used_by(step.statement) & needed) or step.text[0] in "+-"
+
+
+def is_idle(step: Step) -> bool:
+    return isinstance(step.statement, ast.Expr) and not _made_by(step.statement)
 
 
 def _earlier_cells(cell: str) -> list[str]:

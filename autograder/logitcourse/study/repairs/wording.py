@@ -5,10 +5,10 @@ from dataclasses import replace
 
 from logitcourse.checking.verdict import Verdict
 from logitcourse.study.repairs.code import Code
+from logitcourse.study.repairs.evidence import CERTAIN
 from logitcourse.study.repairs.kinds import KINDS, OF_EITHER, OF_THE_FINGERS, Fits
 from logitcourse.study.repairs.source import final_steps
 
-CERTAIN = 20  # the odds at which a repair can come before a known mistake
 MAX_QUOTE = 100
 
 
