@@ -13,7 +13,7 @@ from logitcourse.authoring.files import files_beside
 from logitcourse.cells import answer_sources
 from logitcourse.checking.plain import is_blank, show
 from logitcourse.checking.verdict import Verdict
-from logitcourse.classroom.intake.files import Contents, may_hold_work
+from logitcourse.classroom.intake.files import Contents
 from logitcourse.classroom.intake.which_notebook import choose
 from logitcourse.classroom.store import handouts
 from logitcourse.classroom.store.folder import ClassFolder
@@ -127,9 +127,6 @@ class Judge:
         result.doubts += handouts.fits_another(self._other_handouts, result.numbers_id, found.answers, marks)
         for name, source in answer_sources(found.notebook).items():
             result.answers[name] = _answer(name, marks.get(name), found, source[:MAX_SHOWN])
-        for path, why in job.contents.refused.items():
-            notes = result.doubts if may_hold_work(path) else result.repairs
-            notes.append(f"{path} was left out: {why}.")
         return result
 
 

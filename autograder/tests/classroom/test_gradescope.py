@@ -146,6 +146,19 @@ def test_an_id_is_called_wrong_only_where_gradescope_knows_the_right_one(packed)
     assert "cannot confirm your id" in machine.results(quiz.notebook("456"), [BOB])["output"]
 
 
+def test_work_on_an_earlier_handout_is_pointed_out_with_the_scores(quiz, logitcourse):
+    work = quiz.notebook("123")
+    for path in (quiz.folder.source, quiz.folder.key):  # the question now asks for twice the logits
+        text = path.read_text(encoding="utf-8").replace("Store the logits", "Store twice the logits")
+        text = text.replace("logits = np.log(", "logits = 2 * np.log(")
+        twice = '2 * Logits(Baseline("bus"), given.shares).right_answer()'
+        write(path, text.replace('Logits(Baseline("bus"), given.shares)', twice))
+    logitcourse("release", "quiz", "--class-dir", quiz.root, "--gradescope")
+    result = Machine(quiz).results(work)
+    assert "earlier handout" in result["tests"][-1]["output"]
+    assert "earlier handout" not in seen_at_once(result)
+
+
 def test_a_key_that_fails_gives_no_score(quiz):
     key = quiz.folder.key.read_text(encoding="utf-8")
     write(quiz.folder.key, key.replace("    return", "    assert given.STUDENT_ID != '123'\n    return"))

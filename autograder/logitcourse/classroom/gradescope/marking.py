@@ -34,14 +34,16 @@ def results(judge: Judge, submission: Path, metadata: Mapping[str, Any]) -> dict
     try:
         found = judge.read(job)
     except CannotGrade as error:
-        headline, lines = NOT_GRADED, [str(error)]
+        headline, lines, doubts = NOT_GRADED, [str(error)], []
         answers = {name: Answer("failed", None, "", message=f"Not graded. {error}") for name in judge.points}
     else:
-        headline, lines = readiness(found, forms, job.contents, users)
+        headline, lines = readiness(found, forms, users)
         result, _ = judge.grade(job)
         if not result.answers:  # with no results, Gradescope shows a failed autograder, and not a 0
             raise SystemExit(result.problem)
         answers = result.answers
+        # These depend on what is right, so they wait with the scores.
+        doubts = [doubt for doubt in result.doubts if doubt not in found.doubts]
 
     check = _test("Is the notebook ready?", 0, 0, "\n".join(lines) or "Yes.", "visible")
     check["status"] = "failed" if lines else "passed"
@@ -49,6 +51,7 @@ def results(judge: Judge, submission: Path, metadata: Mapping[str, Any]) -> dict
         _marked(name, answers[name], points) if name in forms else _for_a_marker(name, answers[name])
         for name, points in judge.points.items()
     ]
+    marks += [_test("Ask your instructor to look at this", 0, 0, doubt) for doubt in doubts]
     return {
         "output": f"{headline}\n{HELD}",
         "tests": [check, *marks],

@@ -4,7 +4,6 @@ from collections.abc import Mapping, Sequence
 
 from logitcourse.checking.forms import Form, WrongForm, read
 from logitcourse.checking.plain import is_blank
-from logitcourse.classroom.intake.files import Contents, may_hold_work
 from logitcourse.classroom.roster.class_list import People
 from logitcourse.classroom.roster.people import Person
 from logitcourse.submission.findings import Findings
@@ -15,14 +14,9 @@ CHECK_THE_ID = "Every answer was read, but Gradescope cannot confirm your id. Se
 NOT_GRADED = f"NOT GRADED, in whole or in part: what could not be read has no points so far. {NOT_READY}"
 
 
-def readiness(
-    found: Findings, forms: Mapping[str, Form], contents: Contents, users: Sequence[Person]
-) -> tuple[str, list[str]]:
+def readiness(found: Findings, forms: Mapping[str, Form], users: Sequence[Person]) -> tuple[str, list[str]]:
     """A headline, and what to put right."""
     about_the_id, others = _id_troubles(found.student_id, users), _troubles(found, forms)
-    others += [
-        f"{path} was left out: {why}." for path, why in contents.refused.items() if may_hold_work(path)
-    ]
     if found.pending:
         headline = NOT_GRADED
     elif not (about_the_id or others):

@@ -6,7 +6,7 @@ from dataclasses import dataclass, field
 from nbformat import NotebookNode
 
 from logitcourse.cells import ANY_ID_LINE, draws, name_of, role
-from logitcourse.classroom.intake.files import Contents, is_notebook
+from logitcourse.classroom.intake.files import Contents, is_notebook, may_hold_work
 from logitcourse.submission.findings import CannotGrade
 from logitcourse.submission.reading import read_submission
 
@@ -42,10 +42,11 @@ def choose(contents: Contents, released: NotebookNode, assignment: str) -> Chose
     worked = [path for path in versions.values() if _holds_work(notebooks[path], released)]
     if not worked and damaged:  # the work may be in there
         raise CannotGrade(" ".join(damaged.values()))
+    left_out = {path: f"{path} was left out: {why}." for path, why in contents.refused.items()}
     if not versions:
-        refusals = "".join(f" {path} was left out: {why}." for path, why in contents.refused.items())
         found = "work on something else" if paths else ", ".join(list(files)[:10]) or "nothing"
-        raise CannotGrade(f"There is no notebook of {assignment}. Found: {found}.{refusals}")
+        missing = f"There is no notebook of {assignment}. Found: {found}."
+        raise CannotGrade(" ".join([missing, *left_out.values()]))
     candidates = worked or [max(versions.values(), key=lambda path: len(_code(notebooks[path])))]
     closest = max(likeness[path] for path in candidates)
     best = [path for path in candidates if likeness[path] == closest]
@@ -59,6 +60,8 @@ def choose(contents: Contents, released: NotebookNode, assignment: str) -> Chose
         may_be_a_version = assignment.encode() in files[path] or assignment in path
         may_be_a_version &= not files[best[0]].startswith(files[path])  # a copy that was cut short
         (chosen.doubts if may_be_a_version else chosen.notes).append(f"{why} So {best[0]} was graded.")
+    for path, remark in left_out.items():
+        (chosen.doubts if may_hold_work(path) else chosen.notes).append(remark)
     return chosen
 
 

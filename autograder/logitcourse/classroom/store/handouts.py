@@ -86,7 +86,7 @@ def fits_another(
             if better := [name for name in lost if there[name].verdict.credit > marks[name].verdict.credit]:
                 return [
                     f"It lost points for {in_words(better)} that it earns on an earlier handout, whose "
-                    "question, set-up or data you have since changed. Mark that in formgrader."
+                    "question, set-up or data you have since changed. That needs marking by hand."
                 ]
     return []
 
