@@ -150,10 +150,15 @@ class Assignment:
     def key_text(self) -> str:
         """The key, as a class folder keeps it."""
         text = decode_source(self.key_path.read_bytes())
-        if not re.search(r"^VARIANTS\b", text, re.MULTILINE):
+        if not self.variants:
             return text
-        variants = self._run_key(text)["VARIANTS"]
-        return editions.with_edition(text, editions.choose(variants, self.name, self.edition))
+        return editions.with_edition(text, editions.choose(self.variants, self.name, self.edition))
+
+    @cached_property
+    def variants(self) -> dict[str, list[Any]]:
+        """The key's VARIANTS, if it has any."""
+        text = decode_source(self.key_path.read_bytes())
+        return self._run_key(text)["VARIANTS"] if re.search(r"^VARIANTS\b", text, re.MULTILINE) else {}
 
     @property
     def address(self) -> str:

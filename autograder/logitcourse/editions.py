@@ -57,6 +57,14 @@ def choose(variants: dict[str, list[Any]], assignment: str, edition: str) -> dic
     return chosen
 
 
+def is_another(variants: dict[str, list[Any]], chosen: SimpleNamespace, earlier: SimpleNamespace) -> bool:
+    """Whether these choices are another edition's, and not the earlier ones reworded."""
+    return chosen.draw_name != earlier.draw_name or any(
+        getattr(earlier, name) != getattr(chosen, name) and getattr(earlier, name) in as_attributes(options)
+        for name, options in variants.items()
+    )
+
+
 def with_edition(key: str, chosen: dict[str, Any]) -> str:
     """The text of a key, with one edition's choices where it had VARIANTS."""
     [listing] = [

@@ -6,6 +6,7 @@ Run as a script, this measures the figures in ASSIGNMENTS.md. That takes a quart
 import hashlib
 import os
 import re
+import sys
 import tarfile
 from contextlib import suppress
 from functools import cache
@@ -169,6 +170,12 @@ def test_the_first_edition_is_release_1s(name):
 
 
 @each_assignment
+def test_release_1s_model_answers_suit_the_practice_edition(name):
+    """`logitcourse lab` carries a learner's answers there."""
+    assert share_earned(name, PRACTICE, release_1_source(name)) == 1
+
+
+@each_assignment
 def test_a_class_is_asked_no_question_as_the_practice_edition_asks_it(name):
     def answers(which):
         return [cell.source for cell in edition(name, which)[1].cells if role(cell) == "answer"]
@@ -234,8 +241,8 @@ def test_numbers_come_from_a_standard_hash():
 @pytest.mark.parametrize(
     ("name", "first", "of_a_class"),
     [
-        ("a1-structures", 14.55737, 15.09561),
-        ("a2-regression", 3370.49461, 995.20843),
+        ("a1-structures", 14.55737, 14.32775),
+        ("a2-regression", 3370.49461, 1138.23156),
         ("a3-trinomial", 547.92363, 410.8859),
         ("a4-project", 525.09553, 70.37781),
     ],
@@ -303,7 +310,7 @@ def test_marking_leaves_later_kernels_their_figures(monkeypatch):
 
 
 if __name__ == "__main__":
-    for name in built_in():
+    for name in sys.argv[1:] or built_in():
         public = [share_earned(name, which, edition(name, PRACTICE)[1]) for which in range(100, 133)]
         others = np.array(shares_between(name, range(100, 133)))
         lucky = [found for k in range(1000) if (found := lucky_in(name, 100 + k // 4, f"s{k}"))]

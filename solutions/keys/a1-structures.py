@@ -45,6 +45,7 @@ VARIANTS = {
             ("A career in a university", "researcher", "campus_", "fellow, lecturer, reader, professor"),
         ]
     ],
+    "intake": ["", "1975", "1980", "1985", "1990", "1995", "2000"],
     "chances_of": ["going_on", "going_on", "stopping"],
     "college": [
         {"sentence": f"{college} has followed its former students along the same path.", "logits": logits}
@@ -85,8 +86,8 @@ VARIANTS = {
 def questions(given: SimpleNamespace) -> dict[str, Question]:
     edition, plans = given.edition, given.plans
     pain = {"all": given.pain_shares} | {k: given.pain_after[name] for k, name in enumerate(given.operations)}
-    stages = edition.career.stages
-    chances = getattr(given, edition.career.prefix + edition.chances_of)
+    stages, intake = edition.career.stages, f"_{edition.intake}" if edition.intake else ""
+    chances = getattr(given, edition.career.prefix + edition.chances_of + intake)
     going_on = 1 - chances if edition.chances_of == "stopping" else chances
     clinic = Probabilities(Baseline(plans[edition.clinic_reference]), given.clinic_logits, plans)
     college = Probabilities(Continuation(), getattr(given, edition.college.logits), stages)

@@ -28,6 +28,7 @@ VARIANTS = {
         ]
         for reference in references
     ],
+    "fit": ["method_fit", "choice_fit", "use_fit", "baseline_fit", "against_none", "second_fit", "main_fit"],
     "ratio": [
         {"term": term, "change": change}
         for term, changes in [("age", [5, 8, 10, 12, 15, 20]), ("children", [2, 3, 4, 5])]
@@ -130,7 +131,7 @@ def questions(given: SimpleNamespace) -> dict[str, Question]:
 
 
 def on_contraception(given: SimpleNamespace, edition: SimpleNamespace) -> dict[str, Question]:
-    fit, first, ratio, interval = given.method_fit, edition.first, edition.ratio, edition.interval
+    fit, first, ratio, interval = getattr(given, edition.fit), edition.first, edition.ratio, edition.interval
     coef, her = fit.coef, getattr(given, edition.woman)
     formula = f"method ~ {first.beside} + {first.column}"
     slopes = Slopes(Baseline(first.reference), formula, given.women, first.term, whole=whole().women)

@@ -1,5 +1,6 @@
 """The data files and figures that travel with an assignment: those that its text names."""
 
+import os
 import re
 from pathlib import Path
 from urllib.parse import unquote
@@ -16,7 +17,8 @@ def named_files(text: str, home: Path) -> dict[str, Path]:
     found = {}
     for name in sorted(names):
         path = home / name
-        if not re.search(r"\w", name) or not _exists(path):
+        # Most quoted text is no path, and Path.exists would raise on some that could not be one.
+        if not re.search(r"\w", name) or not os.path.exists(path):  # noqa: PTH110
             continue
         if Path(name).is_absolute() or ".." in Path(name).parts:
             if path.is_file():
@@ -29,13 +31,6 @@ def named_files(text: str, home: Path) -> dict[str, Path]:
             if each.is_file():
                 found[each.relative_to(home).as_posix()] = each
     return found
-
-
-def _exists(path: Path) -> bool:
-    try:
-        return path.exists()
-    except OSError:  # most quoted text is no path, and some could not be one
-        return False
 
 
 def files_beside(notebook_path: Path) -> dict[str, Path]:

@@ -18,12 +18,12 @@ from sphinx.application import Sphinx
 from sphinx.util.docutils import docutils_namespace, patch_docutils
 
 from logitcourse.assignment import key_of
-from logitcourse.authoring.build import source_notebook, student_notebook
+from logitcourse.authoring.build import source_notebook, sources, student_notebook
 from logitcourse.authoring.site_links import DOWNLOADS, Repository, download, ways_to_run
 from logitcourse.cells import SOLUTION
 from logitcourse.display import is_slip
 from logitcourse.exercises import by_name
-from logitcourse.paths import SOLUTIONS, chapters
+from logitcourse.paths import chapters
 from logitcourse.study.contents import CHECK, anchor, course_notebooks
 from logitcourse.study.feedback import worked_solution
 
@@ -71,8 +71,8 @@ SETTINGS = {
 
 def pages() -> list[Path]:
     """The sources of the site, in reading order. No assignment is among them."""
-    others = sorted(set(SOLUTIONS.glob("[a-z]*.md")) - {SOLUTIONS / "README.md"})
-    return [*chapters().values(), *(path for path in others if not key_of(path).exists())]
+    numbered = list(chapters().values())
+    return numbered + [path for path in sources() if path not in numbered and not key_of(path).exists()]
 
 
 def build_site(folder: Path, address: str | None = None) -> None:
@@ -117,9 +117,8 @@ def _write_page_texts(built: Path) -> None:
     """What site.js takes a search result's excerpt from. A script, unlike a page, can be loaded from disk."""
     texts = {}
     for name in (f"{page.stem}.html" for page in pages()):
-        article = BeautifulSoup((built / name).read_text(encoding="utf-8"), "html.parser").select("article")[
-            0
-        ]
+        page = BeautifulSoup((built / name).read_text(encoding="utf-8"), "html.parser")
+        article = page.select("article")[0]
         for unread in article.select(".headerlink, .run-it, style, script"):
             unread.decompose()
         for formula in article.select(".math"):

@@ -17,7 +17,7 @@ from logitcourse.authoring.build import graded_notebook, student_notebook
 from logitcourse.authoring.files import files_beside, named_files
 from logitcourse.cells import role
 from logitcourse.classroom.store.folder import ClassFolder
-from logitcourse.editions import seed_of
+from logitcourse.editions import is_another, seed_of
 from logitcourse.writing import write
 
 
@@ -122,10 +122,10 @@ def _keeps(own: Path, in_folder: Path, mine: object, theirs: object, before: obj
 
 def _keep_the_edition(mine: Assignment, folder: ClassFolder) -> None:
     theirs = Assignment(folder.source, folder.key).chosen
-    if mine.chosen and theirs and mine.chosen.draw_name != theirs.draw_name:
+    if mine.chosen and theirs and is_another(mine.variants, mine.chosen, theirs):
         raise ValueError(
             "The class would get another edition than the one it has: a list in VARIANTS has been added, "
-            "removed or changed in length, or records/secret is lost. "
+            "removed, reordered or changed in length, or records/secret is lost. "
             "Undo that, or release it under another name."
         )
 

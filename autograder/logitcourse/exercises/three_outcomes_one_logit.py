@@ -18,6 +18,7 @@ from polylogit import Adjacent, PolyLogit, TrinomialLogit
 from polylogit.datasets import load_economy
 
 PAPER_COUNTS = [320, 926, 681]
+FLIPPED = "You used a flipped intercept. Its slopes are not log odds ratios between classes."
 VOTER = [4, 2, 5]  # household, blair, hague
 
 
@@ -52,13 +53,12 @@ def _committed_voters() -> Parts:
     wide_ends = TrinomialLogit(np.digitize(election["PID"], [2, 5]), X, intercept="separate").fit()
     adjacent = PolyLogit(party, X, Adjacent()).fit()
 
-    other_intercept = "You used a flipped intercept. Its slopes are not log odds ratios between classes."
     other_classes = "You put the weak supporters at the ends too. Only 0 and 6 belong there."
     odds_ratio = Value(
         np.exp(fit.params["selfLR"]),
         chapter=10,
         scale="odds",
-        other_intercept=(np.exp(flipped.params["selfLR"]), other_intercept),
+        other_intercept=(np.exp(flipped.params["selfLR"]), FLIPPED),
         other_classes=(np.exp(wide_ends.params["selfLR"]), other_classes),
         steps_miscounted=(
             np.exp(2 * fit.params["selfLR"]),
@@ -73,7 +73,7 @@ def _committed_voters() -> Parts:
         fit.predict(voter).item(),
         chapter=10,
         scale="probability",
-        other_intercept=(flipped.predict(voter).item(), other_intercept),
+        other_intercept=(flipped.predict(voter).item(), FLIPPED),
         other_classes=(wide_ends.predict(voter).item(), other_classes),
         probability_for_score=(
             adjacent.predict(voter).iloc[0, -1],

@@ -8,7 +8,7 @@ from logitcourse.checking.function import Function
 from logitcourse.checking.numeric import Value
 from logitcourse.checking.problem import Parts
 from logitcourse.exercises import Exercise
-from logitcourse.exercises.three_outcomes_one_logit import VOTER, voter_fit, voters
+from logitcourse.exercises.three_outcomes_one_logit import FLIPPED, VOTER, voter_fit, voters
 from logitcourse.gym_survey import DONT_KNOW, gym_survey
 from logitcourse.topics.scores import AdjacentFromStack, PositiveChance
 from logitcourse.topics.stacked_fits import StackedErrors
@@ -83,10 +83,7 @@ def _wanting_and_doing() -> Parts:
         np.exp(wanting),
         chapter=13,
         scale="odds",
-        other_intercept=(
-            np.exp(flipped.params["mode[T.want]"]),
-            "You used a flipped intercept. Its slopes are not log odds ratios between classes.",
-        ),
+        other_intercept=(np.exp(flipped.params["mode[T.want]"]), FLIPPED),
         other_estimator=(
             np.exp(-twin.params["mode[T.want]"]),
             "You fitted the adjacent-category model. That is sound, but both numbers are to be the stack's.",

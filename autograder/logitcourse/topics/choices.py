@@ -1,6 +1,8 @@
 """The conditional logit: the probabilities of choices, from the utilities of what is on offer."""
 
+from abc import abstractmethod
 from dataclasses import dataclass
+from operator import attrgetter
 from typing import Any
 
 import numpy as np
@@ -15,13 +17,23 @@ def choice_probabilities(utilities: pd.Series) -> pd.Series:
     return pd.Series(softmax(utilities.to_numpy()), utilities.index)
 
 
+class Softmax(Numeric):
+    """Shares that are the exponentials of some values, divided by their total."""
+
+    scale = "probability"
+    chapter = 15
+
+    @abstractmethod
+    def on_offer(self) -> Any:
+        """The values, on the log scale."""
+
+
 @dataclass(eq=False)
-class ChoiceShares(Numeric):
+class ChoiceShares(Softmax):
     """Each alternative's probability, when only those `offered` can be chosen."""
 
     utilities: pd.Series
     offered: list[str]
-    scale = "probability"
 
     def value(self) -> pd.Series:
         return choice_probabilities(self.on_offer())
@@ -78,22 +90,22 @@ def shared_out_equally(problem: ChoiceShares) -> Any:
     return before + (1 - before.sum()) / len(before)
 
 
-@mistake(ChoiceShares, "You stopped at exp(utility). Divide by the total for those on offer.", chapter=15)
-def not_normalised(problem: ChoiceShares) -> Any:
+@mistake(Softmax, "You stopped at the exponentials. Divide by their total.", attrgetter("chapter"))
+def not_normalised(problem: Softmax) -> Any:
     return np.exp(problem.on_offer())
 
 
-@mistake(ChoiceShares, "You normalised the utilities themselves. Take np.exp first.", chapter=15)
-def estimates_normalised(problem: ChoiceShares) -> Any:
+@mistake(Softmax, "You normalised on the log scale. Take np.exp first.", attrgetter("chapter"))
+def estimates_normalised(problem: Softmax) -> Any:
     return problem.on_offer() / problem.on_offer().sum()
 
 
 @mistake(
-    ChoiceShares,
-    "You added 1 to the denominator. Every alternative has its own utility, so there is no reference to add.",
-    chapter=15,
+    Softmax,
+    "You added 1 to the denominator. Each has a value of its own here, so there is no reference to add.",
+    attrgetter("chapter"),
 )
-def reference_added(problem: ChoiceShares) -> Any:
+def reference_added(problem: Softmax) -> Any:
     weights = not_normalised(problem)
     return weights / (1 + weights.sum())
 

@@ -9,6 +9,7 @@ import numpy as np
 from logitcourse.checking.mistakes import mistake
 from logitcourse.checking.numeric import Numeric
 from logitcourse.topics.binary import RATIO_OF_LOGS
+from logitcourse.topics.choices import Softmax
 from polylogit.structures import softmax
 
 
@@ -76,11 +77,14 @@ class BestWorstError(FromCounts):
 
 
 @dataclass
-class BestWorstShares(FromCounts):
+class BestWorstShares(FromCounts, Softmax):
     """The softmax of the items' estimates. `left_out` totals exp(estimate) over a survey's other items."""
 
     left_out: float = 0
-    scale = "probability"
+    chapter = 12
+
+    def on_offer(self) -> Any:
+        return BestWorstEstimate(*self.counts()).value()
 
     def of(self, N: Any, B: Any, W: Any) -> Any:
         return normalised(BestWorstEstimate.odds(N, B, W))
@@ -203,26 +207,6 @@ def reciprocal_not_taken(problem: BestWorstError) -> Any:
 def p_for_share(problem: BestWorstShares) -> Any:
     p = maxdiff_p(*problem.counts())
     return {"as it is": p, "normalised": normalised(p)}
-
-
-@mistake(BestWorstShares, "You stopped at exp(estimate). Divide by the total over the items.", chapter=12)
-def not_normalised(problem: BestWorstShares) -> Any:
-    return BestWorstEstimate.odds(*problem.counts())
-
-
-@mistake(
-    BestWorstShares,
-    "You added 1 to the denominator. Every item has an estimate of its own, so there is no reference to add.",
-    chapter=12,
-)
-def reference_added(problem: BestWorstShares) -> Any:
-    odds = BestWorstEstimate.odds(*problem.counts())
-    return odds / (1 + odds.sum())
-
-
-@mistake(BestWorstShares, "You normalised the estimates themselves. Take np.exp first.", chapter=12)
-def estimates_normalised(problem: BestWorstShares) -> Any:
-    return normalised(np.log(BestWorstEstimate.odds(*problem.counts())))
 
 
 @mistake(

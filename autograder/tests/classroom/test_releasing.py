@@ -239,7 +239,12 @@ def test_an_own_edition_cannot_change_under_its_class(desk):
     edit(desk.notebook, "Why would", "With a <<way>> too, why would")
     desk.release()
     assert re.search("With a (boat|horse) too", text(desk.folder.released))
-    edit(desk.key, '"horse"', '"horse", "train"')
+    edit(desk.key, '"boat", "horse"', '"ferry", "pony"')
+    desk.release()
+    assert re.search("With a (ferry|pony) too", text(desk.folder.released))
+    edit(desk.key, '"ferry", "pony"', '"pony", "ferry"')
+    assert "another edition" in desk.release(fails=True)
+    edit(desk.key, '"pony", "ferry"', '"ferry", "pony", "train"')
     assert "another edition" in desk.release(fails=True)
 
 
