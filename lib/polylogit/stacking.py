@@ -12,8 +12,8 @@ from polylogit.inputs.tables import as_table, column
 
 NEGATIVE, NEUTRAL, POSITIVE = range(3)
 
-# The blocks of each design, in order: whose rows, the sign of their predictors, and the binary outcome.
-BLOCKS = {
+Blocks = list[tuple[list[int], int, int]]  # in order: whose rows, the sign of their predictors, the outcome
+BLOCKS: dict[str, Blocks] = {
     "trinomial": [([POSITIVE], 1, 1), ([NEUTRAL], 1, 0), ([NEGATIVE], -1, 1), ([NEUTRAL], -1, 0)],
     "maxdiff": [
         ([POSITIVE], 1, 1),
@@ -68,7 +68,7 @@ def stack(
     require_three(levels)
     values = as_numbers(table, "predictors (pd.get_dummies codes text)")
 
-    row, sign, outcome = stacked_rows(codes, design)
+    row, sign, outcome = stacked_rows(codes, BLOCKS[design])
     stacked = values[row]
     stacked *= sign[:, None]
     stacked += 0.0  # turns −0.0 into 0.0
@@ -78,13 +78,13 @@ def stack(
 
 
 def stacked_rows(
-    codes: NDArray[np.intp], design: str
+    codes: NDArray[np.intp], blocks: Blocks
 ) -> tuple[NDArray[np.intp], NDArray[np.int_], NDArray[np.int_]]:
     """For each stacked row: its position in the data, the sign of its predictors, and its outcome."""
-    whose, signs, outcomes = zip(*BLOCKS[design], strict=True)
-    blocks = [np.flatnonzero(np.isin(codes, classes)) for classes in whose]
-    sizes = [len(block) for block in blocks]
-    return np.concatenate(blocks), np.repeat(signs, sizes), np.repeat(outcomes, sizes)
+    whose, signs, outcomes = zip(*blocks, strict=True)
+    rows = [np.flatnonzero(np.isin(codes, classes)) for classes in whose]
+    sizes = [len(each) for each in rows]
+    return np.concatenate(rows), np.repeat(signs, sizes), np.repeat(outcomes, sizes)
 
 
 def require_three(levels: list[Level]) -> None:

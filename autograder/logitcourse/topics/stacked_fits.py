@@ -12,16 +12,9 @@ import pandas as pd
 from logitcourse.checking.forms import Array
 from logitcourse.checking.mistakes import mistake
 from logitcourse.checking.numeric import Numeric
-from logitcourse.topics.stacking import (
-    STACK,
-    Blocks,
-    OnTheStack,
-    class_codes,
-    lay_out,
-    trials,
-)
+from logitcourse.topics.stacking import STACK, OnTheStack, class_codes, trials
 from polylogit import Adjacent, Baseline, PolyLogit, TrinomialLogit
-from polylogit.stacking import NEUTRAL
+from polylogit.stacking import NEUTRAL, Blocks, stacked_rows
 
 
 @dataclass(eq=False)
@@ -55,11 +48,13 @@ class StackedFit(Numeric):
 
     def binary_model(self, blocks: Blocks, intercept: str) -> PolyLogit:
         """An ordinary logit on the stacked rows. PolyLogit always has a plain constant."""
-        row, sign, outcome, half = lay_out(self.codes, blocks)
+        row, sign, outcome = stacked_rows(self.codes, blocks)
         if intercept == "flipped":  # turn the negated rows back, and their constant is plain
             return PolyLogit(np.where(sign > 0, outcome, 1 - outcome), self.numbers[row], Baseline())
         X = self.numbers[row] * sign[:, None]
-        return PolyLogit(outcome, np.column_stack([half, X]) if intercept == "separate" else X, Baseline())
+        return PolyLogit(
+            outcome, np.column_stack([sign < 0, X]) if intercept == "separate" else X, Baseline()
+        )
 
 
 class StackedSlopes(StackedFit, OnTheStack):
@@ -160,7 +155,7 @@ def unclustered_errors(problem: StackedErrors) -> Any:
     chapter=13,
 )
 def clustered_by_outcome(problem: StackedErrors) -> Any:
-    _, _, outcome, _ = lay_out(problem.codes, STACK)
+    _, _, outcome = stacked_rows(problem.codes, STACK)
     errors = sandwich_errors(problem.binary_model(STACK, problem.intercept), outcome)[problem.places]
     return errors * np.sqrt(2)  # statsmodels' correction for G clusters is about √(G / (G − 1))
 

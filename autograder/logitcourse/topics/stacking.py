@@ -20,12 +20,11 @@ from logitcourse.checking.numeric import Numeric
 from logitcourse.checking.plain import Plain
 from logitcourse.checking.problem import Parts
 from logitcourse.topics.likelihood import NEGATED, NOT_SUMMED
-from polylogit.stacking import BLOCKS, NEGATIVE, NEUTRAL, POSITIVE
+from polylogit.stacking import BLOCKS, NEGATIVE, NEUTRAL, POSITIVE, Blocks, stacked_rows
 
 CLASSES = ["negative", "neutral", "positive"]
 
-Blocks = list[tuple[list[int], int, int]]  # whose rows, the sign of their predictors, their outcome
-STACK: Blocks = BLOCKS["trinomial"]
+STACK = BLOCKS["trinomial"]
 POSITIVES, NEUTRALS, NEGATIVES, NEUTRAL_COPY = STACK
 
 
@@ -33,15 +32,6 @@ def class_codes(observed: Any) -> NDArray[np.intp]:
     """0, 1 or 2 for each row of an ordered Categorical, or of a list of the names in CLASSES."""
     classes = pd.Categorical(observed)
     return (classes if classes.ordered else classes.set_categories(CLASSES)).codes.astype(np.intp)
-
-
-def lay_out(codes: NDArray[np.intp], blocks: Blocks) -> NDArray[np.intp]:
-    """Four arrays, with an entry for each stacked row: its origin, its sign, its outcome and its half."""
-    laid = []
-    for number, (whose, sign, outcome) in enumerate(blocks):
-        rows = np.flatnonzero(np.isin(codes, whose))
-        laid.append(np.broadcast_arrays(rows, sign, outcome, number // 2))
-    return np.hstack(laid)
 
 
 def trials(blocks: Blocks) -> NDArray[np.int_]:
@@ -88,7 +78,7 @@ class StackColumn(OnTheStack):
     takes_extras = False  # a 0 or a 1 too many is a row too many
 
     def under(self, blocks: Blocks) -> Any:
-        row, sign, outcome, _ = lay_out(class_codes(self.observed), blocks)
+        row, sign, outcome = stacked_rows(class_codes(self.observed), blocks)
         return outcome if self.x is None else sign * np.asarray(self.x)[row]
 
 
@@ -327,7 +317,7 @@ def columns_swapped(problem: StackColumn) -> Any:
     chapter=10,
 )
 def made_negative(problem: StackColumn) -> Any:
-    _, sign, _, _ = lay_out(class_codes(problem.observed), STACK)
+    _, sign, _ = stacked_rows(class_codes(problem.observed), STACK)
     right = problem.right_answer()
     return (
         np.where(sign > 0, right, -abs(right)) if problem.x is not None and any(right[sign < 0] > 0) else None

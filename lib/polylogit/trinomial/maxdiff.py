@@ -16,7 +16,7 @@ from polylogit.inputs.responses import code_response
 from polylogit.inputs.tables import column, refuse_slips
 from polylogit.inputs.variables import MOST_CATEGORIES
 from polylogit.results.estimates import Estimates, Summary
-from polylogit.stacking import NEGATIVE, POSITIVE, stacked_rows
+from polylogit.stacking import BLOCKS, NEGATIVE, POSITIVE, stacked_rows
 from polylogit.structures import softmax
 
 if TYPE_CHECKING:
@@ -90,7 +90,7 @@ class MaxDiffLogit:
         self._tasks = self.data.groupby(self.task, observed=True, sort=False).ngroup().to_numpy()
         self._check_tasks(fared)
 
-        row, sign, chosen = stacked_rows(fared, "maxdiff")
+        row, sign, chosen = stacked_rows(fared, BLOCKS["maxdiff"])
         # The flipped half is the choice of the worst, for which the best item is no longer on offer.
         offered = np.flatnonzero((sign == 1) | (self.use_worst & (fared[row] != POSITIVE)))
         sets = self._tasks[row] + (self._tasks.max() + 1) * (sign == -1)
