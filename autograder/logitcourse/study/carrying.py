@@ -164,6 +164,7 @@ class LearnersWork:
 def as_practice(assignment: NotebookNode) -> NotebookNode:
     """An assignment whose answer cells mark themselves, as a practice edition's do."""
     notebook = nbformat.from_dict(assignment)
+    notebook.cells = [cell for cell in notebook.cells if role(cell) != "id"]  # it gave other numbers
     for cell in notebook.cells:
         if role(cell) in ("answer", "written"):
             cell.id = name = name_of(cell)

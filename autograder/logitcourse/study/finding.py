@@ -1,7 +1,6 @@
 """From what a learner typed to the exercise that they meant, or to a message that says what to type."""
 
 import re
-from dataclasses import dataclass
 from difflib import get_close_matches
 from functools import lru_cache
 from numbers import Real
@@ -15,21 +14,13 @@ from logitcourse.study.contents import places, practice_notebook
 _NUMBER = re.compile(r"(?:ex(?:ercise)?\.?\s*)?0?(\d+[a-z]?\.\d+)\.?")
 
 
-@dataclass(frozen=True)
-class Drawn:
-    """A practice problem. Its name is all that is needed to make it again, in any kernel."""
-
-    name: str
-    drill: Drill
-
-    @property
-    def exercise(self) -> Exercise:
-        return Exercise(self.name, lambda: self.drill.problem, self.drill.hints, " ".join(self.drill.hints))
-
-
 @lru_cache
-def drawn(topic: str, seed: str) -> Drawn:
-    return Drawn(f"practice-{topic}-{seed}", topics()[topic](Numbers(f"practice {seed}")))
+def drawn(topic: str, seed: str) -> tuple[Exercise, Drill]:
+    """A practice problem. Its name is all that is needed to make it again, in any kernel."""
+    drill = topics()[topic](Numbers(f"practice {seed}"))
+    return Exercise(
+        f"practice-{topic}-{seed}", lambda: drill.problem, drill.hints, " ".join(drill.hints)
+    ), drill
 
 
 def find(asked: object) -> Exercise:
@@ -45,7 +36,7 @@ def find(asked: object) -> Exercise:
         return _numbered(number[1])
     for topic in sorted(topics(), key=len, reverse=True):  # "odds-ratios" before "odds"
         if name.startswith(prefix := f"practice-{topic}-"):
-            return drawn(topic, name.removeprefix(prefix)).exercise
+            return drawn(topic, name.removeprefix(prefix))[0]
     raise ValueError(_no_such_exercise(name))
 
 

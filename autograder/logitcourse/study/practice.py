@@ -75,16 +75,16 @@ def practice(topic: str | int | None = None, seed: int | None = None) -> Practic
     if not re.fullmatch(r"-?\w+", number):
         raise ValueError('After the topic comes the problem\'s number: `practice("odds", 2)`.')
     topic = pick(Numbers(f"practice {number}"), "topic", _topics_meant(topic))
-    problem = drawn(topic, number)
+    exercise, drill = drawn(topic, number)
     this, another = (number, int(number) + 1) if number.isdecimal() else (f'"{number}"', 1)
     lines = [
-        f"**Practice problem.** {problem.drill.question}",
+        f"**Practice problem.** {drill.question}",
         "To answer, copy this into a new cell and replace the three dots.",
         f'```python\ngiven = practice("{topic}", {this}).given  # the numbers above\n'
-        f'answer = ...\ncheck("{problem.name}", answer)\n```',
+        f'answer = ...\ncheck("{exercise.name}", answer)\n```',
         f'*For another problem, run `practice("{topic}", {another})`.*',
     ]
-    return Practice("\n\n".join(lines), problem.name, deepcopy(problem.drill.given)).show()
+    return Practice("\n\n".join(lines), exercise.name, deepcopy(drill.given)).show()
 
 
 def _topics_meant(asked: object) -> list[str]:
@@ -94,9 +94,11 @@ def _topics_meant(asked: object) -> list[str]:
     if named := [topic for topic in topics() if _letters(topic) == spelt]:
         return named
     chapter = spelt.removeprefix("chapter")
-    if chapter in chapters() and "." not in str(asked) and (offered := topics_of(chapter)):
+    is_chapter = chapter in chapters() and "." not in str(asked)
+    if is_chapter and (offered := topics_of(chapter)):
         return offered
-    raise ValueError(f"There is no topic {asked!r}. Choose from: {', '.join(sorted(topics()))}.")
+    missing = f"Chapter {chapter} has no practice problems" if is_chapter else f"There is no topic {asked!r}"
+    raise ValueError(f"{missing}. Choose from: {', '.join(sorted(topics()))}.")
 
 
 def _letters(name: object) -> str:

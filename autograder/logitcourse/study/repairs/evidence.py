@@ -133,7 +133,7 @@ def numbers(value: Any) -> Array:
 
 def _gaps(right: Array, found: Array) -> Array:
     """How far each right number is from the nearest of those found."""
-    return np.fmin.reduce(abs(right[:, None] - found[:200]), axis=1, initial=np.inf)
+    return np.fmin.reduce(abs(right[:, None] - found), axis=1, initial=np.inf)
 
 
 def _last_place(number: float) -> float:

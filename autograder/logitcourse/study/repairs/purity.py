@@ -32,7 +32,7 @@ MODULES = {
     "math": "e exp log log10 log2 pi pow prod sqrt",
     "numpy": "abs add append arange argmax argmin array asarray average column_stack concatenate cumprod "
     "cumsum diag diff divide dot e exp expm1 flip hstack inf insert log log10 log1p log2 max mean median "
-    "min multiply ones outer pi power prod r_ repeat round sort sqrt square std subtract sum trace var "
+    "min multiply ones outer pi power prod r_ round sort sqrt square std subtract sum trace var "
     "where zeros",
     "pandas": "DataFrame Series concat",
     "scipy": "special",
@@ -42,9 +42,9 @@ MODULES = {
     "polylogit": "Adjacent Baseline Continuation Cumulative hit_rate",
 }
 METHODS = _words(
-    "abs add all any apply argmax argmin assign astype between cdf classify conf_int copy count cov_params "
+    "abs add all any argmax argmin assign astype between cdf classify conf_int copy count cov_params "
     "cumprod cumsum diff div divide dot drop dropna flatten goodness_of_fit head idxmax idxmin isin item "
-    "items keys logits lr_test map max mean median min mul odds_ratios outer predict probabilities prod "
+    "items keys logits lr_test max mean median min mul odds_ratios outer predict probabilities prod "
     "ravel reindex reset_index round sf shift sort_index sort_values squeeze std sub sum tail to_dict "
     "to_list to_numpy tolist trace transpose value_counts values var xs"
 )
@@ -56,7 +56,7 @@ KEYWORDS = _words(
     "append ascending axis base columns data ddof decimals df drop dtype index keepdims labels level levels "
     "name ndigits normalize prepend reference reverse sort start subset weights"
 )
-COUNTING = _words("arange ones range repeat zeros")  # their arguments say how much to make
+COUNTING = _words("arange ones range zeros")  # their arguments say how much to make
 SQUARING = _words("diag outer")  # n values in, n × n out
 MANY_ARGUMENTS = _words("arange between cdf insert logits probabilities range sf where")
 SCALARS = {bool, int, float, str, type(None), Fraction, np.bool_, np.int32, np.int64, np.float32, np.float64}
@@ -141,10 +141,6 @@ def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
         raise Refused
     if name not in ("dict", "assign") and not KEYWORDS.issuperset(keywords):
         raise Refused
-    if name in ("apply", "map") and not any(callable(each) or type(each) is dict for each in arguments):
-        raise Refused  # a string could name any method
-    if any(callable(each) and getattr(each, "__name__", "") in COUNTING | SQUARING for each in operands):
-        raise Refused  # it would be called where its size is not checked
     if _might_be_huge(name, operands):
         raise Refused
     result = function(*arguments, **keywords)
@@ -166,8 +162,8 @@ def _most_arguments(function: Any, name: str, is_method: bool) -> int:
 def _might_be_huge(name: str, operands: list[Any]) -> bool:
     whole = [abs(each) for each in operands if type(each) in (int, Fraction, np.int64)]
     if name in COUNTING:
-        counts = [np.abs(each).sum() for each in operands[name == "repeat" :] if not callable(each)]
-        return sum(counts) > MAX_COUNT or any(0 < count < 0.01 for count in counts) or size(operands[0]) > 300
+        counts = [np.abs(each).sum() for each in operands if not callable(each)]
+        return sum(counts) > MAX_COUNT or any(0 < count < 0.01 for count in counts)
     if name in SQUARING:
         return any(size(each) > 300 for each in operands)
     if name in ("pow", "round", "diff"):
@@ -201,7 +197,9 @@ def size(value: Any) -> int:
         return len(value) * size(value[0]) if value else 0
     if kind in (np.ndarray, *TABLES):
         return int(value.size)
-    return len(value) if kind in (str, dict, range) else 1
+    if kind is dict:
+        return sum(map(size, value.values()))
+    return len(value) if kind in (str, range) else 1
 
 
 def sort_of(value: Any) -> str | None:

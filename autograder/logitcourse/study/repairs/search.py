@@ -23,6 +23,7 @@ from logitcourse.study.repairs.wording import told
 
 WORK = 200_000  # in the units of replay.py
 JUDGING = 40  # the work of setting one repaired answer against the right one
+MAX_ANSWER = 200  # values
 MAX_GIVENS = 40  # from one variable
 
 
@@ -70,6 +71,8 @@ def _diagnosed(problem: Problem, answer: object, verdict: Verdict) -> Verdict:
                 continue  # it would not be told beside a known mistake
             with suppress(Exception):
                 repaired = replay.run(code.changed(edit.changes))
+                if purity.size(repaired) > MAX_ANSWER:
+                    continue
                 for goal in goals:
                     replay.spend(JUDGING * (3 if isinstance(problem, Function) else 1))
                     goal.consider(edit, code, repaired)

@@ -65,7 +65,7 @@ def steps_behind(past: list[Step], settled: set[Step]) -> list[Step]:
     for step in past[1:]:
         made = _made_by(step.statement) & needed
         needed -= made
-        if step in settled or len(found) == MAX_STEPS or not (made or _is_astray(step, needed)):
+        if step in settled or len(found) > MAX_STEPS or not (made or _is_astray(step, needed)):
             continue
         if len(step.text) <= MAX_STEP:
             found.append(step)
