@@ -61,6 +61,7 @@ def test_a_right_answer_passes_in_any_reasonable_form(answer):
         ([], "found 0"),
         ({}, "found 0"),
         (B, "Expected 2 values"),
+        (0, "found only the number 0"),
         ([B], "found 1"),
         ([B, C, 7], "found 3"),
         ([[B, C], [B, C]], "Expected a number"),

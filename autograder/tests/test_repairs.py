@@ -207,6 +207,10 @@ def test_a_trap_of_python_is_named(cells, exercise, slip, code):
     assert cells(f"{code}\ncheck({exercise!r}, answer)").mistake == slip
 
 
+def test_a_pair_of_columns_is_not_taken_for_a_result_of_fixed_length():
+    assert plain_verdict("write-the-stack", lambda y, x: (x, x)).mistake != "fixed-length"
+
+
 def test_only_the_wrong_part_is_touched(cells):
     verdict = cells('check("weigh-a-cell", {"logit": np.log(15/45), "weight": 60*.25*1-.25})')
     assert [(part.status, part.mistake) for _, part in verdict.parts] == [

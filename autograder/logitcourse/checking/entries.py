@@ -231,6 +231,8 @@ def sketch(answer: Plain) -> str:
     if parts := parts_of(answer):
         return f"a collection of {len(parts[1])}. Pick out the row, column or entry that is asked for"
     words = show(answer)
+    if isinstance(answer, float):
+        return f"only the number {words}"
     if words.endswith(("type method", "type function", "type builtin_function_or_method")):
         return "a function or method itself. To get its result, call it, with brackets after its name"
     if words.startswith("an object of type"):

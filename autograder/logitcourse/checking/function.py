@@ -102,14 +102,18 @@ class Function(Problem):
         lengths = []
         for arguments in self.calls:
             with suppress(Exception, SystemExit):
-                lengths.append(len(_call(function, arguments)))
-        right = {len(list(leaves(to_plain(each.right_answer())))) for each in self.problems}
-        return len(lengths) > 1 and len(set(lengths)) == 1 and len(right) > 1
+                lengths.append(_length(_call(function, arguments)))
+        right = {_length(each.right_answer()) for each in self.problems}
+        return len(right) > 1 and len(lengths) > 1 and min(lengths) == max(lengths) > 1
 
 
 def _call(function: Callable[..., Any], arguments: tuple[Any, ...]) -> Any:
     with np.errstate(all="ignore"):  # the verdict says more than numpy's warning would
         return function(*deepcopy(arguments))
+
+
+def _length(value: object) -> int:
+    return len(list(leaves(to_plain(value))))
 
 
 def _brief(value: object) -> str:

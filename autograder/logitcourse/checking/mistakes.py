@@ -49,6 +49,7 @@ def mistake(
         A subclass of Numeric.
     message : str
         Best begun with "You" and the past tense, since it will follow "This is what you would get if".
+        Its first sentence names the cause. A learner sees the rest only if they ask.
     chapter : int, str or function, optional
         Where to read about it, or a function of the problem that says where.
     harmless : bool

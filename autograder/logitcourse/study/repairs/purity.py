@@ -32,7 +32,7 @@ MODULES = {
     "math": "e exp log log10 log2 pi pow prod sqrt",
     "numpy": "abs add append arange argmax argmin array asarray average column_stack concatenate cumprod "
     "cumsum diag diff divide dot e exp expm1 flip hstack inf insert log log10 log1p log2 max mean median "
-    "min multiply ones outer pi power prod r_ round sort sqrt square std subtract sum trace var "
+    "min multiply ones outer pi power prod r_ repeat round sort sqrt square std subtract sum trace var "
     "where zeros",
     "pandas": "DataFrame Series concat",
     "scipy": "special",
@@ -56,7 +56,7 @@ KEYWORDS = _words(
     "append ascending axis base columns data ddof decimals df drop dtype index keepdims labels level levels "
     "name ndigits normalize prepend reference reverse sort start subset weights"
 )
-COUNTING = _words("arange ones range zeros")  # their arguments say how much to make
+COUNTING = _words("arange ones range repeat zeros")  # their arguments say how much to make
 SQUARING = _words("diag outer")  # n values in, n × n out
 MANY_ARGUMENTS = _words("arange between cdf insert logits probabilities range sf where")
 SCALARS = {bool, int, float, str, type(None), Fraction, np.bool_, np.int32, np.int64, np.float32, np.float64}
@@ -162,8 +162,8 @@ def _most_arguments(function: Any, name: str, is_method: bool) -> int:
 def _might_be_huge(name: str, operands: list[Any]) -> bool:
     whole = [abs(each) for each in operands if type(each) in (int, Fraction, np.int64)]
     if name in COUNTING:
-        counts = [np.abs(each).sum() for each in operands if not callable(each)]
-        return sum(counts) > MAX_COUNT or any(0 < count < 0.01 for count in counts)
+        counts = [np.abs(each).sum() for each in operands[name == "repeat" :] if not callable(each)]
+        return sum(counts) > MAX_COUNT or any(0 < count < 0.01 for count in counts) or size(operands[0]) > 300
     if name in SQUARING:
         return any(size(each) > 300 for each in operands)
     if name in ("pow", "round", "diff"):

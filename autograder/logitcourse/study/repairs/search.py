@@ -21,7 +21,7 @@ from logitcourse.study.repairs.replay import Exhausted, Replay
 from logitcourse.study.repairs.source import Step, history, learners_frame, steps_behind
 from logitcourse.study.repairs.wording import told
 
-WORK = 200_000  # in the units of replay.py
+WORK = 250_000  # in the units of replay.py
 JUDGING = 40  # the work of setting one repaired answer against the right one
 MAX_ANSWER = 200  # values
 MAX_GIVENS = 40  # from one variable
