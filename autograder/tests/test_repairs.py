@@ -292,6 +292,11 @@ def test_no_repair_is_huge(cells, code):
     assert cells(setup, f'check("bus-or-car", {code})').status == "incorrect"
 
 
+def test_a_huge_variable_nearby_does_not_use_up_the_search(cells):
+    setup = "draws = np.zeros(5_000_000)\nc = np.array([0.2, 0.5, 0.8, 0.99])"
+    assert cells(setup, 'check("four-logits", np.log(c * (1 - c)))').mistake == "wrong-operator"
+
+
 def test_no_warning_is_shown():
     with warnings.catch_warnings(record=True) as shown:
         warnings.simplefilter("always")

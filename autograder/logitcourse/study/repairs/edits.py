@@ -14,7 +14,7 @@ import pandas as pd
 from logitcourse.study.repairs.brackets import rebracketed
 from logitcourse.study.repairs.code import Change, Code
 from logitcourse.study.repairs.kinds import KINDS, Edit
-from logitcourse.study.repairs.purity import TABLES, sort_of
+from logitcourse.study.repairs.purity import MAX_SIZE, TABLES, size, sort_of
 from logitcourse.study.repairs.replay import Replay
 from logitcourse.study.repairs.source import Step, final_steps, is_idle
 
@@ -176,8 +176,8 @@ def _selectors(code: Code) -> Iterator[ast.AST]:
 
 def _names(code: Code, replay: Replay) -> Rewrites:
     """Another label, variable, function or attribute."""
-    variables = {**replay.namespace, **replay.scope}
-    sorts = {name: sort_of(value) for name, value in variables.items() if not name.startswith("_")}
+    variables = {**replay.namespace, **replay.scope}.items()
+    sorts = {name: sort_of(x) for name, x in variables if not name.startswith("_") and size(x) <= MAX_SIZE}
     # A function's own variables are gone when it returns, so any of them might be the one that was meant.
     own = [code.of(node) for node in code.spans if isinstance(node, ast.arg) or _is_assigned(node)]
     axes = [axis for value in replay.values_met() for axis in _axes(value)]

@@ -197,9 +197,9 @@ def size(value: Any) -> int:
         return len(value) * size(value[0]) if value else 0
     if kind in (np.ndarray, *TABLES):
         return int(value.size)
-    if kind is dict:
+    if kind is dict and len(value) <= MAX_COUNT:
         return sum(map(size, value.values()))
-    return len(value) if kind in (str, range) else 1
+    return len(value) if kind in (str, dict, range) else 1
 
 
 def sort_of(value: Any) -> str | None:
