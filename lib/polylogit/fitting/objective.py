@@ -20,6 +20,7 @@ MOST_PARAMETERS = 5000
 WIDE = 4  # columns to each pair of logits, from which it is quicker to go pair by pair than by column
 CACHE = 2**17  # numbers to work on at a time: few enough to stay in the processor's cache
 SMALL = 10_000  # rows × parameters, below which numpy's overhead is most of any cost
+FEW = 8  # parameters, up to which the information costs less than the steps that it saves
 
 
 class Layout:
@@ -95,11 +96,9 @@ class Objective:
     def sketch(self, theta: Array) -> Array | None:
         """The information, or an estimate from some of the rows, if either is cheap and good."""
         n = len(self.sample.y)
-        if n * len(theta) < SMALL:
-            return self.information(theta)
         enough = max(n // 10, 25 * len(theta), 1600)
-        if 3 * enough > n:
-            return None
+        if 3 * enough > n:  # too few rows to sample
+            return self.information(theta) if len(theta) <= FEW or n * len(theta) < SMALL else None
         rows = np.sort(np.random.default_rng(0).integers(n, size=enough))
         sampled = self.information_of(theta, [rows])[0] * (self.size / self.sample.weights[rows].sum())
         W = self._without_slopes[1]  # its information covers what the sample misses

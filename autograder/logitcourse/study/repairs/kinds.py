@@ -9,7 +9,7 @@ class Kind(NamedTuple):
     """`prior` is roughly how often a wrong answer comes from it, and `name` is its name in the journal.
 
     `fineness` is how much finer than the right value are the values that its repairs give. Another
-    operator often turn fractions into a round result, and other brackets seldom do.
+    operator often turns fractions into a round result, and other brackets seldom do.
     """
 
     prior: float
