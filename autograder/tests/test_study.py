@@ -99,6 +99,12 @@ def test_progress_counts_a_mistake_once_in_each_exercise():
     assert "`odds-without-log`, in 2 exercises: see chapter [1. Odds" in progress().markdown
 
 
+def test_progress_counts_an_exercise_that_another_has_replaced():
+    check("schooling-risk-sets", [2216, 1935, 1252, 703])
+    report = progress().markdown
+    assert "solved 1 of" in report and "[9.2 " in report and "[9.1 " not in report
+
+
 def test_progress_survives_a_restart_and_a_line_cut_short(tmp_path):
     (tmp_path / "00-start-here.ipynb").touch()
     python("from logitcourse import check; check('first-share', 0.3)", tmp_path)

@@ -54,9 +54,14 @@ def by_chapter() -> dict[str, list[Exercise]]:
 
 @cache
 def by_name() -> dict[str, Exercise]:
-    """With any that a module lists as RETIRED, which only learners' earlier copies of a chapter ask."""
-    lists = [*by_chapter().values(), *(getattr(module, "RETIRED", []) for module in _modules())]
+    lists = [*by_chapter().values(), retired().values()]
     return {exercise.name: exercise for exercises in lists for exercise in exercises}
+
+
+@cache
+def retired() -> dict[str, Exercise]:
+    """Those that only learners' earlier copies ask, each under the name of the one that took its place."""
+    return {name: old for module in _modules() for name, old in getattr(module, "RETIRED", {}).items()}
 
 
 def _modules() -> list[ModuleType]:

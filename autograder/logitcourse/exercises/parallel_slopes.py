@@ -123,7 +123,6 @@ def proportional_odds_test() -> Problem:
 
 
 def graduates() -> Problem:
-
     def model(kind: type[FromFit], read: Callable[[PolyLogitResults], Numeric]) -> FromFit:
         return kind(
             Cumulative(),

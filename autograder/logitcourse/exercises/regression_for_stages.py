@@ -155,14 +155,14 @@ def recidivism() -> Problem:
 
 CHAPTER = "9"
 REACHED = "A man faces a step if he reached the stage that it starts from, whether or not he went on."
-RETIRED = [
-    Exercise(
+RETIRED = {
+    "risk-sets-with-a-card": Exercise(
         "schooling-risk-sets",
         lambda: RiskSets(ended(load_schooling())),
         [REACHED, "The risk set of a step is the count at its stage, plus the counts at all later stages."],
         "The risk set of a step holds everyone who ended at its stage or later. No step follows the last.",
     )
-]
+}
 EXERCISES = [
     Exercise(
         "risk-sets-with-a-card",

@@ -14,6 +14,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from logitcourse.checking.verdict import Verdict
+from logitcourse.exercises import retired
 from logitcourse.study.contents import Place, places
 
 JOURNAL = Path.cwd() / "logitcourse-progress.jsonl"
@@ -59,7 +60,9 @@ def attempts(folder: Path | None = None) -> list[Attempt]:
 
 
 def solved(made: list[Attempt]) -> set[str]:
-    return {attempt.exercise for attempt in made if attempt.status == "correct"}
+    """A learner who solved an exercise keeps the credit when another takes its place."""
+    names = {attempt.exercise for attempt in made if attempt.status == "correct"}
+    return names | {new for new, old in retired().items() if old.name in names}
 
 
 def next_exercise(made: list[Attempt]) -> Place | None:

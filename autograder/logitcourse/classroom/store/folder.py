@@ -120,7 +120,10 @@ def read_json(path: Path) -> dict[str, Any]:
     except FileNotFoundError:
         return {}
     except ValueError as error:
-        raise ClassroomError(f"{path} is damaged ({error}). Delete it, and it will be made again.") from error
+        raise ClassroomError(
+            f"{path} is damaged ({error}). Mend it, or restore it from a backup. If you delete it, you must "
+            "give again what it recorded, such as an option or an extension."
+        ) from error
 
 
 def next_number(folder: Path) -> Path:
