@@ -73,9 +73,9 @@ def test_regrading_gives_the_same_scores(class_dir, name):
     assert stored == SCORES[name]
 
 
-@pytest.mark.parametrize("name", ["a3-trinomial", "quiz"])
-def test_where_nothing_can_run_the_old_results_stand_until_the_key_changes(class_dir, name):
-    for _ in range(2):  # the second time they have been migrated
+@pytest.mark.parametrize(("name", "gradings"), [("a3-trinomial", 2), ("quiz", 2), ("quiz", 0)])
+def test_where_nothing_can_run_the_old_results_stand_until_the_key_changes(class_dir, name, gradings):
+    for _ in range(gradings):  # the first one migrates them
         assert scores(grade_again(class_dir, name, "--no-run")) == SCORES[name]
     with (class_dir / "keys" / f"{name}.py").open("a", encoding="utf-8") as key:
         key.write("# corrected\n")
