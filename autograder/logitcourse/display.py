@@ -3,6 +3,7 @@
 import inspect
 import re
 import sys
+import traceback
 from collections.abc import Callable, Mapping
 from contextvars import ContextVar
 from dataclasses import dataclass
@@ -15,6 +16,8 @@ from IPython.display import display
 
 Arguments = ParamSpec("Arguments")
 Result = TypeVar("Result")
+
+ERROR_CHARACTERS = 500
 
 # A sign as well as a colour, so that colour is never the only cue.
 TONES = {
@@ -50,6 +53,14 @@ def _html(text: str) -> str:
 def is_slip(output: Mapping[str, Any]) -> bool:
     """Whether a cell's output is the note that stands in for an error."""
     return 'class="logitcourse-slip ' in output.get("data", {}).get("text/html", "")
+
+
+def error_in_brief(error: BaseException) -> str:
+    """Kind and message. A private kind, as for an open bracket in Python 3.13, takes its parent's."""
+    kind = next(each.__name__ for each in type(error).__mro__ if not each.__name__.startswith("_"))
+    lines = traceback.format_exception_only(error)  # those of a syntax error start by quoting the code
+    _, colon, message = next(line for line in lines if not line.startswith(" ")).partition(":")
+    return f"{kind}{colon}{message}".strip()[:ERROR_CHARACTERS]
 
 
 def advice_on_a_letter(name: str, code: str) -> str:

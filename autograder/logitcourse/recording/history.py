@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from itertools import accumulate
 
 from logitcourse.cells import question_tested_by
+from logitcourse.display import error_in_brief
 from logitcourse.recording.contents import Contents, contents, differing, grown
 from logitcourse.recording.lineage import Lineage, Origin
 from logitcourse.recording.statements import Statement, split
@@ -54,8 +55,7 @@ class History:
         statements = split(self.source)
         failed = len(statements) if error is None else self._position_of(error, statements)
         finished = 0 if isinstance(error, SyntaxError) else failed
-        message = error.msg if isinstance(error, SyntaxError) else error  # without the kernel's file name
-        said = "" if isinstance(error, OF_THE_MACHINE) else f"{type(error).__name__}: {message}"
+        said = "" if error is None or isinstance(error, OF_THE_MACHINE) else error_in_brief(error)
         self._follow(
             [
                 Run(self._cell, self.executions, student_id, k < finished, said if k == failed else "")

@@ -20,7 +20,6 @@ HOW_TO_TYPE_THE_ID = (
     'Type it between the quotes in the cell of STUDENT_ID, as in STUDENT_ID = "ab1234". '
     "Then run that cell and those below it."
 )
-ERROR_CHARACTERS = 500
 
 
 @dataclass
@@ -172,7 +171,7 @@ class Session:
         )
         cause = next((step for step in steps if not step.run.is_finished), None)
         if cause and cause.run.error and self._has_failed(question):
-            return replace(record, error=cause.run.error[:ERROR_CHARACTERS], error_in=cause.statement.key)
+            return replace(record, error=cause.run.error, error_in=cause.statement.key)
         return replace(record, lineage="") if cause else record
 
     def _save(self, note: Bundle, words: str) -> None:

@@ -25,18 +25,13 @@ from IPython.utils.text import SList
 from traitlets.config import Config
 
 from logitcourse.checking.plain import to_plain
+from logitcourse.display import error_in_brief
 from logitcourse.sandbox.limits import Limits
 from logitcourse.sandbox.outputs import Outputs
 from logitcourse.sandbox.steps import Step
 
 IGNORED_MAGICS = ("pip", "conda", "mamba", "micromamba", "uv", "matplotlib", "gui", "debug", "pdb", "reset")
 MOST_INPUTS = 100  # a loop that waits for the right reply must end
-ERROR_CHARACTERS = 500
-
-
-def _describe(error: BaseException) -> str:
-    lines = traceback.format_exception_only(error)  # those of a syntax error start by quoting the code
-    return next(line for line in lines if not line.startswith(" ")).strip()[:ERROR_CHARACTERS]
 
 
 class _Stream(io.TextIOBase):
@@ -119,7 +114,7 @@ class Shell(InteractiveShell):
             else:
                 self._run(step.text, show=step.kind == "show")
         except BaseException as error:
-            report["error"] = _describe(error)
+            report["error"] = error_in_brief(error)
             if isinstance(error, MemoryError):  # start afresh, since the notebook may still hold what it took
                 report["fault"] = self.limits.too_much_memory
         if step.kind == "end":

@@ -228,6 +228,22 @@ def test_tampering_gets_the_answers_own_value(run, work, tampering):
     assert run(work).answers == work.right | {"double": -1}
 
 
+@pytest.mark.parametrize(
+    ("code", "seen", "kind", "needs_a_look"),
+    [
+        ("total = (", False, "SyntaxError", False),
+        ("raise type('_Private', (NameError,), {})('x')", False, "NameError", False),
+        ("total = np.linalg.inv([[0.0]])", True, "LinAlgError", False),
+        ("total = np.linalg.inv([[0.0]])", False, "LinAlgError", True),
+    ],
+)
+def test_an_error_needs_a_look_unless_the_student_met_it_too(run, work, code, seen, kind, needs_a_look):
+    work.write("total", code)
+    work["total"].outputs = [new_output("error", ename=kind, evalue="", traceback=[])] * seen
+    result = run(work)
+    assert result.failures["total"].startswith(f"{kind}: ") and bool(result.doubts) == needs_a_look
+
+
 def saved_by_release_1(work, name, answer):
     shown = {ANSWER_MIME: {"question": name, "answer": answer}}
     work[f"{name}-test"].outputs = [new_output("display_data", shown)]
