@@ -303,8 +303,8 @@ def test_no_warning_is_shown():
         answer = np.log(pd.Series([0.25])) / (1 - 0.25)
         problem = Value(float(np.log(1 / 3)))
         verdict = problem.check(answer)
-        assert read_the_code(problem=problem, verdict=verdict, answer=answer).mistake == "brackets"
-    assert not shown
+        found = read_the_code(problem=problem, verdict=verdict, answer=answer)
+    assert found.mistake == "brackets" and not shown
 
 
 def test_when_the_allowance_of_work_is_spent_the_verdict_stands(cells, monkeypatch):

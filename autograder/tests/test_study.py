@@ -232,7 +232,7 @@ SHOWING = {
 def outputs(tmp_path_factory):
     """What each cell shows, all in one kernel."""
     start = "from logitcourse import *\nfrom logitcourse import pictures, sliders"
-    completion = "print(get_ipython().Completer.attr_matches('logitcourse.h'))"
+    completion = "print(get_ipython().kernel.do_complete('logitcourse.h', 13)['matches'])"
     codes = [start, *SHOWING, *SLIPS, "undefined + 1", "import logitcourse", completion]
     notebook = nbformat.v4.new_notebook(cells=[nbformat.v4.new_code_cell(code) for code in codes])
     NotebookClient(notebook, allow_errors=True).execute(cwd=tmp_path_factory.mktemp("kernel"))

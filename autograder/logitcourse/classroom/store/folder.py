@@ -100,7 +100,7 @@ class ClassFolder:
     def locked(self) -> Iterator[None]:
         """Keep other runs out. The lock dies with its process."""
         try:
-            held = FileLock(self.root / ".lock").acquire(blocking=False)
+            held = FileLock(self.root / ".lock").acquire(timeout=2)  # a killed run's workers may linger
         except Timeout as error:
             raise ClassroomError(
                 f"Another run is already working in {self.root}. Wait for it to end, then try again."
