@@ -20,9 +20,9 @@ from logitcourse.notebooks.display import forgiving
 from logitcourse.pictures.logits import all_logits, lines_and_curves, reference_logits
 from logitcourse.pictures.parts import as_distribution, for_names, head_count, positive
 from logitcourse.pictures.trinomial import as_cutoffs, classes_and_scores, score_range, score_scale
+from polylogit.figures import DescribedFigure
 from polylogit.inputs.labelled import Levels, as_numbers
 from polylogit.structures import Adjacent, Baseline, Continuation, Cumulative, Structure
-from polylogit.style import DescribedFigure
 from polylogit.trinomial.classification import find_cutoffs
 
 __all__ = ["cutoffs", "probabilities", "reference", "slope"]

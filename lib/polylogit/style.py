@@ -8,65 +8,19 @@ notebook each appears once, with its alt text. A function that draws should retu
 line of a cell, the Axes shows the figure in place of a line of text. No global setting is changed.
 """
 
-import base64
-import html
-import io
+from __future__ import annotations
+
 import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
 
-import matplotlib.pyplot as plt
-from matplotlib.axes import Axes
-from matplotlib.figure import Figure
-from matplotlib.layout_engine import ConstrainedLayoutEngine
+from polylogit.inputs.labelled import Axes
 
 # Okabe and Ito's palette, which readers with the common kinds of colour blindness can tell apart.
 BLUE, ORANGE, GREEN, RED, PINK, SKY = "#0072B2", "#E69F00", "#009E73", "#D55E00", "#CC79A7", "#56B4E9"
 INK, GREY, PALE = "#222222", "#666666", "#E6E6E6"
 COLOURS = (BLUE, ORANGE, GREEN, RED, PINK, SKY, INK)
 LINES, MARKERS = ("-", "--", "-.", ":"), "osD^v"  # so that colour is never the only cue
-
-PIXELS_PER_INCH = 96  # on the page; the image holds twice as many, to stay sharp on dense screens
-
-
-class DescribedFigure(Figure):
-    """A figure with alt text: `alt` says what it shows, to a reader who cannot see it."""
-
-    alt = ""
-
-    def notebook_output(self) -> tuple[dict[str, Any], dict[str, Any]]:
-        """The figure as a notebook stores it: its data and its metadata, each by media type."""
-        file = io.BytesIO()
-        # Opaque white paper keeps dark ink legible in a dark theme too.
-        self.savefig(file, format="png", dpi=2 * PIXELS_PER_INCH, facecolor="white", transparent=False)
-        png = base64.b64encode(file.getvalue()).decode("ascii")
-        width = round(self.get_figwidth() * PIXELS_PER_INCH)
-        # JupyterLab ignores the alt text in a PNG's metadata, but prefers HTML, which can carry it.
-        image = (
-            f'<img src="data:image/png;base64,{png}" alt="{html.escape(self.alt)}" '
-            f'width="{width}" style="max-width: 100%; height: auto">'
-        )
-        data = {"text/html": image, "image/png": png, "text/plain": self.alt}
-        return data, {"image/png": {"alt": self.alt, "width": width}}
-
-    def _ipython_display_(self) -> None:
-        from IPython.display import publish_display_data
-
-        publish_display_data(*self.notebook_output())
-        plt.close(self)  # or the notebook would show it again when the cell ends
-
-
-class _ShowingAxes(Axes):
-    def _ipython_display_(self) -> None:
-        """Show the figure, after any that the cell drew before it."""
-        from IPython.display import display
-
-        waiting = [plt.figure(number) for number in plt.get_fignums()]
-        earlier = waiting[: waiting.index(self.figure)] if self.figure in waiting else []
-        for figure in earlier:
-            display(figure)
-            plt.close(figure)
-        display(self.figure)
 
 
 def new_panels(
@@ -95,12 +49,17 @@ def new_panels(
     >>> from polylogit.style import new_panels
     >>> left, right = new_panels("Two fits side by side.", columns=2, sharey=True)
     """
+    import matplotlib.pyplot as plt  # slow to import, so a chapter's first cell does not wait for it
+    from matplotlib.layout_engine import ConstrainedLayoutEngine
+
+    from polylogit.figures import DescribedFigure, ShowingAxes
+
     margins = ConstrainedLayoutEngine(h_pad=0.09, w_pad=0.09)
     figure = plt.figure(FigureClass=DescribedFigure, figsize=tuple(size), layout=margins)
     assert isinstance(figure, DescribedFigure)
     figure.alt = alt
     figure.set_facecolor("white")
-    figure.subplots(rows, columns, subplot_kw={"axes_class": _ShowingAxes, "facecolor": "white"}, **layout)
+    figure.subplots(rows, columns, subplot_kw={"axes_class": ShowingAxes, "facecolor": "white"}, **layout)
     for ax in figure.axes:
         ax.set_prop_cycle(color=COLOURS)
         ax.spines[["top", "right"]].set_visible(False)

@@ -182,7 +182,7 @@ def test_bad_input_is_named(call, message):
 def test_importing_and_a_fit_without_a_formula_load_no_slow_package():
     script = """
 import sys
-from polylogit import Cumulative, PolyLogit, datasets
+from polylogit import Cumulative, PolyLogit, datasets, style
 liver = datasets.load_liver()
 PolyLogit(liver["stage"], liver[["age", "sex"]], Cumulative()).fit().summary()
 print({"scipy", "formulaic", "statsmodels", "matplotlib", "logitcourse"} & set(sys.modules))
