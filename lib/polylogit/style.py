@@ -8,8 +8,6 @@ notebook each appears once, with its alt text. A function that draws should retu
 line of a cell, the Axes shows the figure in place of a line of text. No global setting is changed.
 """
 
-from __future__ import annotations
-
 import textwrap
 from collections.abc import Iterable, Sequence
 from typing import Any
