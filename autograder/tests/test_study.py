@@ -246,7 +246,7 @@ SLIPS = {
     "solution('nonsense')": "no exercise 'nonsense'",
     "progress('me')": "progress()",
     "practice('probit')": "adjacent",
-    "practice(6)": "Chapter 6 has no practice",
+    "practice(99)": "no topic 99",
     "practice('odds', [1])": "problem's number",
     "pictures.distribution([0.2, 0.5])": "sum to 1",
     "pictures.distribution(...)": "three dots",

@@ -1,4 +1,7 @@
-"""Endless practice problems. A module here offers its topics in a dict named TOPICS."""
+"""Endless problems, for practice and for quizzes. A module here offers its topics in a dict named TOPICS.
+
+Where some of a topic's problems need a computer, its dict ON_PAPER says what a quiz asks instead.
+"""
 
 from importlib import import_module
 from pkgutil import iter_modules
@@ -6,6 +9,9 @@ from pkgutil import iter_modules
 from logitcourse.drills.drill import Topic
 
 
-def topics() -> dict[str, Topic]:
+def topics(on_paper: bool = False) -> dict[str, Topic]:
     modules = [import_module(f"{__name__}.{module.name}") for module in iter_modules(__path__)]
-    return {name: pose for module in modules for name, pose in getattr(module, "TOPICS", {}).items()}
+    dicts = ["TOPICS", "ON_PAPER"] if on_paper else ["TOPICS"]
+    return {
+        name: pose for each in dicts for module in modules for name, pose in getattr(module, each, {}).items()
+    }

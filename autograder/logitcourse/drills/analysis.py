@@ -4,7 +4,7 @@ import numpy as np
 import pandas as pd
 
 from logitcourse.checking.problem import Parts
-from logitcourse.drills.drill import GRADES, Drill, Topic, bullets, one_of, pick
+from logitcourse.drills.drill import GRADES, Drill, Topic, bullets, one_of, pick, steps
 from logitcourse.randomising.draw import Numbers
 from logitcourse.topics.model_checks import BrierScore, EmpiricalLogits, LogScore, PearsonResidual
 from logitcourse.topics.planning import SampleSize, TreatedShares
@@ -19,7 +19,8 @@ def _residual(draw: Numbers) -> Drill:
         f"Find the Pearson residual of the group's count of severe cases.\n\n{bullets(given)}"
     )
     hints = ["The expected count is the sum of the probabilities.", r"Divide $O - E$ by $\sqrt{np(1 - p)}$."]
-    return Drill(question, given, PearsonResidual(observed, np.full(people, p)), hints)
+    working = steps({"expected count": people * p, "standard deviation": np.sqrt(people * p * (1 - p))})
+    return Drill(question, given, PearsonResidual(observed, np.full(people, p)), hints, working)
 
 
 def _empirical_logits(draw: Numbers) -> Drill:
@@ -29,7 +30,9 @@ def _empirical_logits(draw: Numbers) -> Drill:
         "At each cut, count those up to it and those beyond.",
         "Add ½ to each, divide, and take the log.",
     ]
-    return Drill(question, counts, EmpiricalLogits(counts), hints)
+    up_to = counts.cumsum()[:-1]
+    working = steps({"up to each cut": up_to, "beyond it": counts.sum() - up_to})
+    return Drill(question, counts, EmpiricalLogits(counts), hints, working)
 
 
 def _scores(draw: Numbers) -> Drill:
@@ -45,7 +48,10 @@ def _scores(draw: Numbers) -> Drill:
         r"The log score is $-\log p_y$. The Brier score adds $(p_k - o_k)^2$ over all three levels.",
     ]
     problem = Parts(log=LogScore(forecasts, outcomes), brier=BrierScore(forecasts, outcomes))
-    return Drill(question, forecasts, problem, hints)
+    patients = [(forecasts.iloc[[k]], [outcome]) for k, outcome in enumerate(outcomes)]
+    kinds = {"log scores": LogScore, "Brier scores": BrierScore}
+    working = steps({name: [kind(*each).value() for each in patients] for name, kind in kinds.items()})
+    return Drill(question, forecasts, problem, hints, working)
 
 
 def _treated_shares(draw: Numbers) -> Drill:
@@ -55,7 +61,10 @@ def _treated_shares(draw: Numbers) -> Drill:
         f"From these shares without it, find the four shares with it.\n\n{bullets(control)}"
     )
     hints = ["Find the odds at each cut, and multiply them.", "Turn them back into totals, and subtract."]
-    return Drill(question, control, TreatedShares(control, odds_ratio), hints)
+    odds = control.cumsum()[:-1] / (1 - control.cumsum()[:-1])
+    new = odds * odds_ratio
+    working = steps({"odds without it": odds, "odds with it": new, "totals with it": new / (1 + new)})
+    return Drill(question, control, TreatedShares(control, odds_ratio), hints, working)
 
 
 def _sample_size(draw: Numbers) -> Drill:
@@ -63,15 +72,17 @@ def _sample_size(draw: Numbers) -> Drill:
     merged = pd.Series([shares.iloc[0], shares.iloc[1:].sum()])
     question = (
         f"A trial with two equal arms needs 80% power for an odds ratio of {odds_ratio:g}, in a two-sided "
-        "test at 5%. These shares are averaged over the arms. By Whitehead's formula, how many patients does "
-        f"it need in all with the four levels, and with only none against the rest?\n\n{bullets(shares)}"
+        "test at 5%. The normal quantiles for those are 0.84 and 1.96. These shares are averaged over the "
+        "arms. By Whitehead's formula, before rounding up, how many patients does it need in all with the "
+        f"four levels, and with only two (none against the rest)?\n\n{bullets(shares)}"
     )
     hints = [
         r"Only the efficiency, $1 - \sum p_k^3$, differs between the two.",
         r"Divide $12 (1.96 + 0.84)^2$ by the efficiency and by $(\log \text{OR})^2$.",
     ]
     problem = Parts(four=SampleSize(shares, odds_ratio), two=SampleSize(merged, odds_ratio))
-    return Drill(question, shares, problem, hints)
+    working = steps({"efficiencies": [1 - sum(shares**3), 1 - sum(merged**3)], "log OR": np.log(odds_ratio)})
+    return Drill(question, shares, problem, hints, working)
 
 
 TOPICS: dict[str, Topic] = {

@@ -1,13 +1,9 @@
 """Practice with binary logistic regression, on invented coefficients."""
 
+import numpy as np
 import pandas as pd
 
-from logitcourse.drills.drill import (
-    Drill,
-    bullets,
-    one_of,
-    pick,
-)
+from logitcourse.drills.drill import Drill, bullets, one_of, pick, steps
 from logitcourse.randomising.draw import Numbers
 from logitcourse.topics.binary_regression import FittedProbability, GroupOddsRatio, WaldPValue
 
@@ -23,7 +19,9 @@ def _probability(draw: Numbers) -> Drill:
         "The logit is the intercept, plus the slope times the dose.",
         "Undo it with 1 / (1 + exp(−logit)).",
     ]
-    return Drill(question, given, FittedProbability(*given), hints)
+    logit = given["intercept"] + given["slope"] * given["dose"]
+    working = steps({"logit": logit, "exp(−logit)": np.exp(-logit)})
+    return Drill(question, given, FittedProbability(*given), hints, working)
 
 
 def _p_value(draw: Numbers) -> Drill:
@@ -34,7 +32,7 @@ def _p_value(draw: Numbers) -> Drill:
         "z is the slope divided by its standard error.",
         "With `scipy.stats.norm`, take `2 * norm.sf(abs(z))`.",
     ]
-    return Drill(question, given, WaldPValue(*given), hints)
+    return Drill(question, given, WaldPValue(*given), hints, steps({"z": given["slope"] / se}))
 
 
 def _interaction(draw: Numbers) -> Drill:
@@ -53,7 +51,9 @@ def _interaction(draw: Numbers) -> Drill:
         "Write the logit with the dummy set to 1. What multiplies the dose?",
         "Add those two, then take `np.exp`.",
     ]
-    return Drill(question, given, GroupOddsRatio(*given), hints)
+    working = steps({"slope among smokers": given["dose"] + given["dose:smoker[T.yes]"]})
+    return Drill(question, given, GroupOddsRatio(*given), hints, working)
 
 
 TOPICS = {"binary-regression": one_of(_probability, _p_value, _interaction)}
+ON_PAPER = {"binary-regression": one_of(_probability, _interaction)}

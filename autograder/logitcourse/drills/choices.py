@@ -1,8 +1,9 @@
 """Practice with the conditional logit and best–worst tasks."""
 
+import numpy as np
 import pandas as pd
 
-from logitcourse.drills.drill import Drill, Topic, bullets, one_of, pick
+from logitcourse.drills.drill import Drill, Topic, bullets, one_of, pick, steps
 from logitcourse.randomising.draw import Numbers
 from logitcourse.topics.choices import BestThenWorst, ChoiceShares, WillingnessToPay
 
@@ -26,7 +27,9 @@ def _withdrawn(draw: Numbers) -> Drill:
         "Only what is on offer enters the sum.",
         "Take `np.exp` of the three, and divide by their total.",
     ]
-    return Drill(f"{question}\n\n{bullets(utilities)}", utilities, ChoiceShares(utilities, offered), hints)
+    problem, weights = ChoiceShares(utilities, offered), np.exp(utilities[offered])
+    working = steps({"exp of the utilities": weights, "their total": weights.sum()})
+    return Drill(f"{question}\n\n{bullets(utilities)}", utilities, problem, hints, working)
 
 
 def _best_then_worst(draw: Numbers) -> Drill:
@@ -40,9 +43,10 @@ def _best_then_worst(draw: Numbers) -> Drill:
         "Multiply the probabilities of two choices.",
         "For the second, take the best away and negate the other three utilities.",
     ]
-    return Drill(
-        f"{question}\n\n{bullets(utilities)}", utilities, BestThenWorst(utilities, best, worst), hints
-    )
+    problem = BestThenWorst(utilities, best, worst)
+    first = np.exp(utilities[best]) / np.exp(utilities).sum()
+    working = steps({f"P({best} is best)": first, f"P({worst} is then worst)": problem.value() / first})
+    return Drill(f"{question}\n\n{bullets(utilities)}", utilities, problem, hints, working)
 
 
 def _worth(draw: Numbers) -> Drill:
@@ -55,7 +59,8 @@ def _worth(draw: Numbers) -> Drill:
     )
     hints = ["Saving a day adds utility. Each pound takes some away.", "Divide one slope by the other."]
     problem = WillingnessToPay(slopes["days"], slopes["price"])
-    return Drill(f"{question}\n\n{bullets(slopes)}", slopes, problem, hints)
+    working = steps({"utility of a day saved": -slopes["days"], "utility of a pound kept": -slopes["price"]})
+    return Drill(f"{question}\n\n{bullets(slopes)}", slopes, problem, hints, working)
 
 
 TOPICS: dict[str, Topic] = {"choices": one_of(_withdrawn, _best_then_worst, _worth)}

@@ -7,6 +7,7 @@ import pandas as pd
 
 from logitcourse.checking.problem import Parts
 from logitcourse.drills.drill import (
+    FROM_BASELINE,
     FROM_CUTS,
     FROM_NEIGHBOURS,
     FROM_STEPS,
@@ -16,6 +17,9 @@ from logitcourse.drills.drill import (
     bullets,
     one_of,
     pick,
+    steps,
+    table_of,
+    way_back,
 )
 from logitcourse.randomising.draw import Numbers
 from logitcourse.topics.intervals import OddsRatioInterval
@@ -29,12 +33,6 @@ from polylogit import Adjacent, Baseline, Continuation, Cumulative, Structure
 
 MODES = ["walk", "bus", "car"]
 STAGES = ["applied", "interviewed", "offered", "hired"]
-
-
-def _table(table: pd.DataFrame) -> str:
-    rows = [["", *table.columns], [":--", *["--:"] * table.shape[1]]]
-    rows += [[name, *(f"{value:g}" for value in row)] for name, row in table.iterrows()]
-    return "\n".join(f"| {' | '.join(map(str, row))} |" for row in rows)
 
 
 def _slopes(draw: Numbers, name: str, size: int) -> list[float]:
@@ -53,7 +51,9 @@ def _model(draw: Numbers, structure: Structure, levels: list[str], terms: list[s
 
 
 def _shown(structure: Structure, coef: pd.DataFrame, task: str) -> str:
-    return f"An invented model with {structure.name} logits has these coefficients. {task}\n\n{_table(coef)}"
+    return (
+        f"An invented model with {structure.name} logits has these coefficients. {task}\n\n{table_of(coef)}"
+    )
 
 
 def _larger_change(draw: Numbers) -> Drill:
@@ -61,7 +61,8 @@ def _larger_change(draw: Numbers) -> Drill:
     term, logit = pick(draw, "term", ["distance", "income"]), pick(draw, "logit", list(coef))
     task = f"Find the odds ratio of {logit} for a rise of {change} in {term}."
     hints = ["How much does that logit change?", f"Multiply the slope by {change}, then take `np.exp`."]
-    return Drill(_shown(Baseline(), coef, task), coef, OddsRatio(coef, term, logit, change), hints)
+    working = steps({"change in the logit": change * coef.loc[term, logit]})
+    return Drill(_shown(Baseline(), coef, task), coef, OddsRatio(coef, term, logit, change), hints, working)
 
 
 def _two_levels(draw: Numbers) -> Drill:
@@ -71,22 +72,30 @@ def _two_levels(draw: Numbers) -> Drill:
         "A home is in the country, a town or a city. In each logit, find the odds ratio of city against town."
     )
     hints = ["Both dummies compare with the country.", "Take town's slope from city's, then take `np.exp`."]
-    return Drill(_shown(Baseline(), coef, task), coef, OddsRatio(coef, terms[1], versus=terms[0]), hints)
+    problem, working = (
+        OddsRatio(coef, terms[1], versus=terms[0]),
+        steps({"differences": coef.diff().iloc[-1]}),
+    )
+    return Drill(_shown(Baseline(), coef, task), coef, problem, hints, working)
 
 
 def _distant_levels(draw: Numbers) -> Drill:
-    coef, steps = _model(draw, Adjacent(), GRADES, ["dose"]), pick(draw, "steps", [2, 3])
-    task = f"Find the odds ratio of none against {GRADES[steps]} for a rise of 1 in dose."
-    hints = ["Write that logit as a sum of adjacent logits.", f"Take `np.exp` of {steps} times the slope."]
-    problem = DistantOddsRatio(coef, "dose", coef.columns[0], steps=steps)
-    return Drill(_shown(Adjacent(), coef, task), coef, problem, hints)
+    coef, apart = _model(draw, Adjacent(), GRADES, ["dose"]), pick(draw, "steps", [2, 3])
+    task = f"Find the odds ratio of none against {GRADES[apart]} for a rise of 1 in dose."
+    hints = ["Write that logit as a sum of adjacent logits.", f"Take `np.exp` of {apart} times the slope."]
+    problem = DistantOddsRatio(coef, "dose", coef.columns[0], steps=apart)
+    working = steps({"change in that logit": apart * coef.iloc[1, 0]})
+    return Drill(_shown(Adjacent(), coef, task), coef, problem, hints, working)
 
 
 def _interval(draw: Numbers) -> Drill:
     given = pd.Series({"slope": _slopes(draw, "slope", 1)[0], "standard error": draw.number("se", 0.08, 0.3)})
-    question = f"Find the lower and upper limits of the 95% interval for this odds ratio.\n\n{bullets(given)}"
+    question = f"Find the lower and upper 95% limits for the odds ratio of this slope.\n\n{bullets(given)}"
     hints = ["Find the slope's interval first.", "Go 1.96 standard errors to each side, then take `np.exp`."]
-    return Drill(question, given, OddsRatioInterval(*given), hints)
+    working = steps(
+        {"limits of the slope": given["slope"] + np.array([-1.96, 1.96]) * given["standard error"]}
+    )
+    return Drill(question, given, OddsRatioInterval(*given), hints, working)
 
 
 def _new_probability(draw: Numbers) -> Drill:
@@ -97,10 +106,12 @@ def _new_probability(draw: Numbers) -> Drill:
         f"An event's odds are multiplied by an odds ratio. Find its new probability.\n\n{bullets(given)}"
     )
     hints = ["Turn the probability into odds.", "Multiply, then turn back with odds / (1 + odds)."]
-    return Drill(question, given, NewProbability(*given), hints)
+    odds = given["probability"] / (1 - given["probability"])
+    working = steps({"odds": odds, "new odds": odds * given["odds ratio"]})
+    return Drill(question, given, NewProbability(*given), hints, working)
 
 
-def _person(draw: Numbers, structure: Structure, levels: list[str], way_back: str) -> Drill:
+def _person(draw: Numbers, structure: Structure, levels: list[str], method: str) -> Drill:
     coef = _model(draw, structure, levels, ["score", "urban[T.yes]"])
     score, urban = pick(draw, "score", [1.5, 2, 2.5, 3]), pick(draw, "urban", [0, 1])
     x, who = {"score": score, "urban[T.yes]": urban}, f"score {score} and urban {['no', 'yes'][urban]}"
@@ -108,18 +119,20 @@ def _person(draw: Numbers, structure: Structure, levels: list[str], way_back: st
     if pick(draw, "stop at the logits", [True, False, False, False]):
         task = f"Find the logits of someone with {who}."
         hints = ["Work down one column at a time.", logits]
-        return Drill(_shown(structure, coef, task), coef, FittedLogits(coef, x), hints)
+        working = steps(
+            {f"{term}: slopes times {value}": coef.loc[term] * value for term, value in x.items()}
+        )
+        return Drill(_shown(structure, coef, task), coef, FittedLogits(coef, x), hints, working)
     task = f"Find the probabilities of {', '.join(levels)} for someone with {who}."
-    return Drill(
-        _shown(structure, coef, task), coef, Prediction(structure, coef, x, levels), [logits, way_back]
-    )
+    problem, eta = Prediction(structure, coef, x, levels), FittedLogits(coef, x).value()
+    working = steps({"logits": eta} | way_back(structure, eta, levels))
+    return Drill(_shown(structure, coef, task), coef, problem, [logits, method], working)
 
 
-FROM_BASELINE = "Give walk a logit of 0, take `np.exp`, and divide by the total."
-_alternatives = partial(_person, structure=Baseline(), levels=MODES, way_back=FROM_BASELINE)
-_neighbours = partial(_person, structure=Adjacent(), levels=GRADES, way_back=FROM_NEIGHBOURS)
-_cuts = partial(_person, structure=Cumulative(), levels=GRADES, way_back=FROM_CUTS)
-_steps = partial(_person, structure=Continuation(), levels=STAGES, way_back=FROM_STEPS)
+_alternatives = partial(_person, structure=Baseline(), levels=MODES, method=FROM_BASELINE)
+_neighbours = partial(_person, structure=Adjacent(), levels=GRADES, method=FROM_NEIGHBOURS)
+_cuts = partial(_person, structure=Cumulative(), levels=GRADES, method=FROM_CUTS)
+_steps = partial(_person, structure=Continuation(), levels=STAGES, method=FROM_STEPS)
 
 
 def _marginal_effects(draw: Numbers) -> Drill:
@@ -128,10 +141,12 @@ def _marginal_effects(draw: Numbers) -> Drill:
     )
     question = (
         "Here are one person's probabilities, and a predictor's slopes against walk. "
-        f"Find its marginal effect on each of the three probabilities.\n\n{_table(given)}"
+        f"Find its marginal effect on each of the three probabilities.\n\n{table_of(given)}"
     )
     hints = [r"Find $\bar\beta = \sum_j p_j \beta_j$.", r"The effect on $p_k$ is $p_k(\beta_k - \bar\beta)$."]
-    return Drill(question, given, MarginalEffects(given["probability"], given["slope"]), hints)
+    p, slopes = given["probability"], given["slope"]
+    working = steps({"average slope": p @ slopes, "each slope minus that": slopes - p @ slopes})
+    return Drill(question, given, MarginalEffects(p, slopes), hints, working)
 
 
 def _ordered_output(draw: Numbers) -> Drill:
@@ -145,15 +160,17 @@ def _ordered_output(draw: Numbers) -> Drill:
     )
     if program == "acat":
         fits, convert = r"It fits $\log(p_{k+1} / p_k)$, our logit upside down.", "Negate every number."
+    working = ""
     if program == "OrderedModel":
         intercepts.iloc[1:] = np.log(np.diff(intercepts)).round(2)
+        working = steps({"exp of the later values": np.exp(intercepts[1:])})
         convert = "Negate the slopes. Keep the first threshold, and add `np.exp` of each later value in turn."
     question = (
         f"`{program}` prints these intercepts and slopes for an invented model with {structure.name} logits. "
-        f'Give ours, as `{{"intercepts": ..., "slopes": ...}}`.\n\n{bullets(pd.concat([intercepts, slopes]))}'
+        f"Give them as this course writes the model.\n\n{bullets(pd.concat([intercepts, slopes]))}"
     )
     given = {"intercepts": intercepts, "slopes": slopes}
-    return Drill(question, given, from_software(program, intercepts, slopes), [fits, convert])
+    return Drill(question, given, from_software(program, intercepts, slopes), [fits, convert], working)
 
 
 def _last_as_reference(draw: Numbers) -> Drill:
@@ -168,7 +185,8 @@ def _last_as_reference(draw: Numbers) -> Drill:
         "Its reference is the last level, whose slope is 0.",
         f"Take the slope of {new} from each of the others.",
     ]
-    return Drill(question, slopes, RebasedSlopes(slopes, levels, "train", new), hints)
+    working = steps({"slopes of all four levels": [*slopes, 0], "subtract": slopes[new]})
+    return Drill(question, slopes, RebasedSlopes(slopes, levels, "train", new), hints, working)
 
 
 def _comparison(draw: Numbers) -> Drill:
@@ -198,9 +216,8 @@ def _comparison(draw: Numbers) -> Drill:
     given = pd.Series({"smaller": llf, "larger": round(llf + draw.number("gain", 1.5, 12), 2)})
     question = (
         f"Two invented models of 500 people have these log-likelihoods. The response has {n_levels} ordered "
-        f"levels. "
-        f"The predictors are age, income and region, which has {regions} levels. {difference} Give the "
-        'likelihood-ratio test and the larger model\'s AIC, as `{"statistic": ..., "df": ..., "aic": ...}`.'
+        f"levels. The predictors are age, income and region, which has {regions} levels. {difference} "
+        "Give the likelihood-ratio statistic, its degrees of freedom and the larger model's AIC."
         f"\n\n{bullets(given)}"
     )
     hints = [
@@ -210,7 +227,8 @@ def _comparison(draw: Numbers) -> Drill:
         r"2 \times \text{parameters}$.",
     ]
     problem = Parts(**nested_test(smaller, larger, list(given)), aic=AIC(given["larger"], larger, 500))
-    return Drill(question, given, problem, hints)
+    working = steps({"gain": np.diff(given), "parameters": [smaller.value(), larger.value()]})
+    return Drill(question, given, problem, hints, working)
 
 
 def _two_groups(draw: Numbers) -> Drill:
@@ -220,16 +238,16 @@ def _two_groups(draw: Numbers) -> Drill:
     )
     question = (
         "These invented counts say where applicants for a job ended. For each step, give the size of its "
-        "risk set "
-        "and the odds ratio of going on, referred against not referred, as "
-        f'`{{"risk_sets": ..., "odds_ratios": ...}}`.\n\n{_table(table)}'
+        f"risk set and the odds ratio of going on, referred against not referred.\n\n{table_of(table)}"
     )
     hints = [
         "A step's risk set holds everyone, in both groups, who ended at its stage or later.",
         "A group's odds at a step are its count at all the later stages, divided by its count at this one.",
     ]
     ratios = TableOddsRatios(Continuation(), table["referred"], table["not referred"])
-    return Drill(question, table, Parts(risk_sets=RiskSets(table.sum(axis=1)), odds_ratios=ratios), hints)
+    problem = Parts(risk_sets=RiskSets(table.sum(axis=1)), odds_ratios=ratios)
+    odds = {f"odds, {group}": np.exp(Continuation().logits(n / n.sum())) for group, n in table.items()}
+    return Drill(question, table, problem, hints, steps({"ended at each stage": table.sum(axis=1)} | odds))
 
 
 TOPICS: dict[str, Topic] = {

@@ -1,8 +1,9 @@
 """Practice with the stack, with classifying, and with the closed forms."""
 
+import numpy as np
 import pandas as pd
 
-from logitcourse.drills.drill import Drill, Topic, bullets, one_of, pick
+from logitcourse.drills.drill import Drill, Topic, bullets, one_of, pick, steps
 from logitcourse.randomising.draw import Numbers
 from logitcourse.topics.classifying import CrossTable, HitRate, RocPoint, ShareFound
 from logitcourse.topics.closed_forms import BestWorstError, BestWorstEstimate, TrinomialEstimate
@@ -27,10 +28,11 @@ def _stack_by_hand(draw: Numbers) -> Drill:
     people = pd.DataFrame({"rating": list(ratings), "x": draw.distinct("x", range(1, 20), 6)})
     question = (
         "Build the stack: positive, neutral, negative, neutral again, each block in the order below. "
-        f'Answer with `{{"x": [...], "outcome": [...]}}`.\n\n{_table(people)}'
+        f"Give its column x and its outcome.\n\n{_table(people)}"
     )
     hints = ["Six people give eight rows.", BLOCKS]
-    return Drill(question, people, stack_columns(people["rating"], people["x"]), hints)
+    working = steps({f"x of the {name}s": x for name, x in people.groupby("rating")["x"]})
+    return Drill(question, people, stack_columns(people["rating"], people["x"]), hints, working)
 
 
 def _class_counts(draw: Numbers) -> pd.Series:
@@ -44,7 +46,8 @@ def _stack_size(draw: Numbers) -> Drill:
     counts = _class_counts(draw)
     question = "These people are stacked. Give the number of rows, then the number of them with outcome 1."
     hints = ["One class appears twice.", BLOCKS]
-    return Drill(f"{question}\n\n{bullets(counts)}", counts, StackSize(counts), hints)
+    working = steps({"rows in each block": counts[["positive", "neutral", "negative", "neutral"]]})
+    return Drill(f"{question}\n\n{bullets(counts)}", counts, StackSize(counts), hints, working)
 
 
 def _group_score(draw: Numbers) -> Drill:
@@ -54,7 +57,10 @@ def _group_score(draw: Numbers) -> Drill:
         "A positive counts as a success, a negative as a failure, and a neutral as one of each.",
         "Divide the successes by the number of stacked rows.",
     ]
-    return Drill(f"{question}\n\n{bullets(counts)}", counts, GroupScore(counts), hints)
+    working = steps(
+        {"successes": counts.sum() - counts["negative"], "rows": counts.sum() + counts["neutral"]}
+    )
+    return Drill(f"{question}\n\n{bullets(counts)}", counts, GroupScore(counts), hints, working)
 
 
 def _scores(draw: Numbers) -> Drill:
@@ -73,21 +79,24 @@ def _scores(draw: Numbers) -> Drill:
             f"Find the score at x = {x}.",
             Score([positive, negative], slope, x),
             r"The score's logit is $(a_+ - a_-) / 2 + bx$.",
+            {"the score's logit": (positive - negative) / 2 + slope * x},
         ),
         (
             f"Find P(positive) at x = {x}.",
             PositiveChance([positive, negative], slope, x),
             "Those are baseline-category logits against neutral: take `np.exp`, add neutral's 1, and divide.",
+            {"odds of positive and of negative": np.exp([positive + slope * x, negative - slope * x])},
         ),
         (
             "Give the two intercepts and the slope of the adjacent-category model that it estimates.",
             AdjacentFromStack(positive, negative, slope),
             "That model has negative against neutral first, then neutral against positive.",
+            {"first logit's intercept and slope": [negative, -slope], "second logit's": [-positive, -slope]},
         ),
     ]
-    task, problem, hint = pick(draw, "kind", asked)
+    task, problem, hint, results = pick(draw, "kind", asked)
     question = f"A stack was fitted with separate intercepts and one predictor. {task}\n\n{bullets(fit)}"
-    return Drill(question, fit, problem, [halves, hint])
+    return Drill(question, fit, problem, [halves, hint], steps(results))
 
 
 def _count_predictions(draw: Numbers) -> Drill:
@@ -112,12 +121,14 @@ def _count_predictions(draw: Numbers) -> Drill:
         "each from negative to positive.\n\n" + "\n".join(scores)
     )
     hints = ["Give everyone a predicted class first.", "Use `pd.cut`, then `pd.crosstab`."]
-    return Drill(question, people, CrossTable(people["observed"], people["score"], cutoffs), hints)
+    return Drill(question, people, CrossTable(people["observed"], people["score"], cutoffs), hints, "")
 
 
 def _cutoffs(draw: Numbers) -> Drill:
-    if pick(draw, "from scores", [True, False, False, False]):
-        return _count_predictions(draw)
+    return pick(draw, "from scores", [_count_predictions, _rates, _rates, _rates])(draw)
+
+
+def _rates(draw: Numbers) -> Drill:
     ranges = [[(20, 30), (35, 45), (3, 6)], [(12, 18), (150, 190), (45, 55)], [(1, 3), (28, 36), (60, 80)]]
     table = pd.DataFrame(
         [[_whole(draw, str(ends), *ends) for ends in row] for row in ranges],
@@ -139,7 +150,9 @@ def _cutoffs(draw: Numbers) -> Drill:
         ),
     ]
     task, problem, hint = pick(draw, "kind", asked)
-    return Drill(f"{task}\n\n{_table(table)}", table, problem, ["The hits lie on the diagonal.", hint])
+    hints, totals = ["The hits lie on the diagonal.", hint], table.sum(axis=1)
+    working = steps({"diagonal": np.diag(table), "totals of the rows": totals, "grand total": totals.sum()})
+    return Drill(f"{task}\n\n{_table(table)}", table, problem, hints, working)
 
 
 def _best_worst(draw: Numbers) -> Drill:
@@ -161,7 +174,8 @@ def _best_worst(draw: Numbers) -> Drill:
     ]
     task, kind, hints = pick(draw, "kind", asked)
     question = f"An item was shown and chosen this often. Find {task}.\n\n{bullets(counts)}"
-    return Drill(question, counts, kind(*counts), hints)
+    sums = {"N − W": middle + best, "N − B": middle + worst, "p": (middle + 2 * best) / (2 * counts["total"])}
+    return Drill(question, counts, kind(*counts), hints, steps(sums))
 
 
 TOPICS: dict[str, Topic] = {
@@ -170,3 +184,4 @@ TOPICS: dict[str, Topic] = {
     "cut-offs": _cutoffs,
     "best-worst": _best_worst,
 }
+ON_PAPER = {"cut-offs": _rates}

@@ -1,6 +1,9 @@
 """Practice with odds and logits, and with the four structures."""
 
+import numpy as np
+
 from logitcourse.drills.drill import (
+    FROM_BASELINE,
     FROM_CUTS,
     FROM_NEIGHBOURS,
     FROM_STEPS,
@@ -9,6 +12,8 @@ from logitcourse.drills.drill import (
     Topic,
     bullets,
     pick,
+    steps,
+    way_back,
 )
 from logitcourse.randomising.draw import Numbers
 from logitcourse.topics.binary import Logit, Probability
@@ -21,13 +26,15 @@ def _odds(draw: Numbers) -> Drill:
     p = draw.distribution("p", ["yes", "no"])["yes"]
     if pick(draw, "direction", [True, False]):
         hints = ["Find the odds first.", r"The logit is $\log(p / (1 - p))$."]
-        return Drill(f"An event has probability {p:g}. What is its logit?", p, Logit(p, 1 - p), hints)
+        question = f"An event has probability {p:g}. What is its logit?"
+        return Drill(question, p, Logit(p, 1 - p), hints, steps({"odds": p / (1 - p)}))
     eta = draw.number("size", 0.2, 2.5) * pick(draw, "sign", [-1, 1])
     hints = ["Undo the log to find the odds.", r"The probability is $e^\eta / (1 + e^\eta)$."]
-    return Drill(f"An event has logit {eta:g}. What is its probability?", eta, Probability(eta), hints)
+    question = f"An event has logit {eta:g}. What is its probability?"
+    return Drill(question, eta, Probability(eta), hints, steps({"odds": np.exp(eta)}))
 
 
-def _conversion(draw: Numbers, structure: Structure, levels: list[str], way_back: str) -> Drill:
+def _conversion(draw: Numbers, structure: Structure, levels: list[str], method: str) -> Drill:
     """A distribution to be turned into logits, or logits to be turned into a distribution."""
     p = draw.distribution("p", levels)
     kind = f"{structure.name} logits"
@@ -37,11 +44,12 @@ def _conversion(draw: Numbers, structure: Structure, levels: list[str], way_back
     if pick(draw, "direction", [True, False]):
         question = f"From these probabilities, compute the {kind}.\n\n{bullets(p)}"
         hints = ["Say what is above and below the line in each ratio.", f"Take natural logs. {comparisons}"]
-        return Drill(question, p, Logits(structure, p), hints)
+        return Drill(question, p, Logits(structure, p), hints, steps({"odds": np.exp(structure.logits(p))}))
     logits = structure.logits(p).round(2)
-    hints = [f"Start by undoing the logs, and say what each result compares. {comparisons}", way_back]
+    hints = [f"Start by undoing the logs, and say what each result compares. {comparisons}", method]
     question = f"These are {kind}. Find the probabilities of {', '.join(levels)}.\n\n{bullets(logits)}"
-    return Drill(question, logits, Probabilities(structure, logits, levels), hints)
+    working = steps(way_back(structure, logits, levels))
+    return Drill(question, logits, Probabilities(structure, logits, levels), hints, working)
 
 
 def _levels(draw: Numbers, names: list[str]) -> list[str]:
@@ -50,8 +58,7 @@ def _levels(draw: Numbers, names: list[str]) -> list[str]:
 
 def _baseline(draw: Numbers) -> Drill:
     levels = _levels(draw, ["walk", "bus", "car", "train", "cycle"])
-    way_back = "Give the reference a logit of 0, take `np.exp` of them all, and divide by the total."
-    return _conversion(draw, Baseline(pick(draw, "reference", levels)), levels, way_back)
+    return _conversion(draw, Baseline(pick(draw, "reference", levels)), levels, FROM_BASELINE)
 
 
 def _adjacent(draw: Numbers) -> Drill:

@@ -38,9 +38,7 @@ def solution_of(name: str) -> Solution | None:
 def drawn(topic: str, seed: str) -> tuple[Exercise, Drill]:
     """A practice problem. Its name is all that is needed to make it again, in any kernel."""
     drill = topics()[topic](Numbers(f"practice {seed}"))
-    return Exercise(
-        f"practice-{topic}-{seed}", lambda: drill.problem, drill.hints, " ".join(drill.hints)
-    ), drill
+    return Exercise(f"practice-{topic}-{seed}", lambda: drill.problem, drill.hints, drill.explanation), drill
 
 
 def find(typed: object) -> Exercise:

@@ -11,6 +11,7 @@ from typing import Any
 from IPython import get_ipython
 
 from logitcourse.chapters.catalogue import chapters
+from logitcourse.checking.problem import Parts
 from logitcourse.drills import topics
 from logitcourse.drills.drill import pick
 from logitcourse.notebooks.display import Text, forgiving
@@ -75,21 +76,26 @@ def practice(topic: str | int | None = None, seed: int | None = None, show: bool
     number = str(seed).removesuffix(".0")
     if not re.fullmatch(r"-?\w+", number):
         raise ValueError('After the topic comes the problem\'s number: `practice("odds", 2)`.')
-    topic = pick(Numbers(f"practice {number}"), "topic", _topics_meant(topic))
+    topic = pick(Numbers(f"practice {number}"), "topic", topics_meant(topic))
     exercise, drill = drawn(topic, number)
     this, another = (number, int(number) + 1) if number.isdecimal() else (f'"{number}"', 1)
+    given, blank = f'given = practice("{topic}", {this}, show=False).given  # the numbers above\n', "..."
+    if isinstance(drill.problem, Parts):
+        blank = "{" + ", ".join(f'"{part}": ...' for part in drill.problem.parts) + "}"
+    elif drill.problem.options():
+        given, blank = "", "...  # your letter, in quotes"
     lines = [
-        f"**Practice problem.** {drill.question}",
+        f"**Practice problem.** {drill.question}{drill.problem.options()}",
         "To answer, copy this into a new cell and replace the three dots.",
-        f'```python\ngiven = practice("{topic}", {this}, show=False).given  # the numbers above\n'
-        f'answer = ...\ncheck("{exercise.name}", answer)\n```',
+        f'```python\n{given}answer = {blank}\ncheck("{exercise.name}", answer)\n```',
         f'*For another problem, run `practice("{topic}", {another})`.*',
     ]
     problem = Practice("\n\n".join(lines), exercise.name, deepcopy(drill.given))
     return problem.show() if show else problem
 
 
-def _topics_meant(asked: object) -> list[str]:
+def topics_meant(asked: object) -> list[str]:
+    """The topic of that name, however it is spelt, or those that the chapter of that number offers."""
     if asked is None:
         return list(topics())
     spelt = _letters(asked)
