@@ -292,6 +292,26 @@ def settle(assignment: str, students: tuple[str, ...], class_dir: Path, said: tu
 
 
 @main.command()
+@click.argument("name")
+@click.argument("topics", nargs=-1, required=True, metavar="TOPIC...")
+@click.option("--versions", type=click.IntRange(1, 1000), default=4, show_default=True)
+@class_dir_option
+def quiz(name: str, topics: tuple[str, ...], versions: int, class_dir: Path) -> None:
+    """Write a quiz: a paper to print, its key, a Canvas quiz and a Moodle bank.
+
+    Each TOPIC gives one question. It is a topic of `practice`, such as odds. A chapter's number gives all its
+    topics, and a .md file gives your own questions. A topic that does not exist lists those that do.
+    """
+    with _command():
+        from logitcourse.quizzes.writing import write_quiz
+
+        try:
+            click.echo("\n".join(write_quiz(name, list(topics), versions, class_dir)))
+        except ValueError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@main.command()
 @click.option("--class-dir", type=FOLDER, default="logitcourse-demo", show_default=True)
 def demo(class_dir: Path) -> None:
     """Release and grade a1-structures for a simulated class."""

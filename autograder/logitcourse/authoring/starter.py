@@ -1,9 +1,9 @@
 """`logitcourse new`: an assignment to start from."""
 
-import re
 from pathlib import Path
 
 from logitcourse.assignment import built_in, find_assignment, key_of
+from logitcourse.files.writing import check_name
 
 NOTEBOOK = """\
 # NAME
@@ -100,11 +100,6 @@ def questions(given):
         "meaning": Question(3),
     }
 '''
-
-
-def check_name(name: str) -> None:
-    if not re.fullmatch(r"\w[\w .-]*", name):
-        raise ValueError("An assignment's name may hold only letters, digits, spaces, dots and dashes.")
 
 
 def write_starter(name: str, copied: str | None = None) -> tuple[Path, Path]:

@@ -21,17 +21,16 @@ from logitcourse.assignment import NO_ID, find_assignment, is_verify, read_noteb
 from logitcourse.authoring.build import Stubs, follow_the_key, student_notebook
 from logitcourse.authoring.data_files import files_beside
 from logitcourse.authoring.instructions import install_cell
-from logitcourse.authoring.starter import check_name
 from logitcourse.authoring.trial import Disagreement, failure_on, try_out
 from logitcourse.classroom import ClassroomError
 from logitcourse.classroom.revising import Draft, as_it_stands, draft, is_in, wording
 from logitcourse.classroom.roster.class_list import read_roster
 from logitcourse.classroom.store.configuration import configure
 from logitcourse.classroom.store.database import gradebook_errors
-from logitcourse.classroom.store.folder import ClassFolder, next_number
+from logitcourse.classroom.store.folder import ClassFolder
 from logitcourse.classroom.store.handouts import hand_out
 from logitcourse.classroom.workers import spread
-from logitcourse.files.writing import write
+from logitcourse.files.writing import check_name, next_number, write
 from logitcourse.notebooks.cells import INSTALL_CELL, INSTALL_LINE
 from logitcourse.randomising.editions import in_words
 

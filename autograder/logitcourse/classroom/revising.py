@@ -4,7 +4,6 @@ The key and the wording each exist three times: in the instructor's own files, i
 the last release left them. Whichever of the first two has changed since then is the one that counts.
 """
 
-import secrets
 from dataclasses import dataclass, field
 from importlib.util import decode_source
 from pathlib import Path
@@ -16,6 +15,7 @@ from logitcourse.assignment import Assignment, is_built_in, is_verify, read_note
 from logitcourse.authoring.build import graded_notebook, student_notebook
 from logitcourse.authoring.data_files import files_beside, named_files
 from logitcourse.classroom.store.folder import ClassFolder
+from logitcourse.classroom.store.secret import class_secret, secret_path
 from logitcourse.files.writing import write
 from logitcourse.notebooks.cells import role, without_forms
 from logitcourse.randomising.editions import is_another, seed_of
@@ -57,12 +57,11 @@ def draft(found: Assignment, folder: ClassFolder, edition: str | None, replace: 
     if is_in(folder) and is_built_in(found.notebook_path):
         return as_it_stands(folder)  # whatever has become of the package's own copy since
 
-    secret_path = folder.root / "records" / "secret"
-    secret = secret_path.read_bytes() if secret_path.is_file() else secrets.token_hex(32).encode()
+    secret = class_secret(folder.root)
     mine = Assignment(found.notebook_path, found.key_path, edition or seed_of(secret.hex(), found.name))
     last = folder.records / "as-released"
     last_key, last_source = last / folder.key.name, last / folder.source.name
-    records = {last_key: mine.key_text.encode()} | ({secret_path: secret} if mine.chosen else {})
+    records = {last_key: mine.key_text.encode()} | ({secret_path(folder.root): secret} if mine.chosen else {})
     notes = []
     compare = is_in(folder) and not replace
 

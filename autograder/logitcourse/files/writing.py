@@ -1,5 +1,6 @@
 """Files are written whole or not at all, so a killed run or a full disk leaves nothing half made."""
 
+import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 from pathlib import Path
@@ -20,3 +21,18 @@ def replacing(path: Path) -> Iterator[Path]:
     partial = path.with_name(f".{path.name}.partial")
     yield partial
     partial.replace(path)
+
+
+def next_number(folder: Path) -> Path:
+    """An unused path in `folder`: 1, then 2, and so on."""
+    folder.mkdir(parents=True, exist_ok=True)
+    taken = [int(path.name) for path in folder.iterdir() if path.name.isdecimal()]
+    return folder / str(max(taken, default=0) + 1)
+
+
+def check_name(name: str) -> None:
+    """The name of an assignment or a quiz becomes that of a folder."""
+    if not re.fullmatch(r"\w[\w .-]*", name):
+        raise ValueError(
+            f"A name may hold only letters, digits, spaces, dots and dashes, and {name!r} has more."
+        )

@@ -4,9 +4,8 @@ from pathlib import Path
 
 from logitcourse.classroom import ClassroomError
 from logitcourse.classroom.reports.marks_file import Typed
-from logitcourse.classroom.store.folder import next_number
 from logitcourse.classroom.tables import as_typed, id_key, read_table, squash
-from logitcourse.files.writing import write
+from logitcourse.files.writing import next_number, write
 
 
 def _as_written(path: Path) -> Path:

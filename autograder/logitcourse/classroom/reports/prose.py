@@ -1,6 +1,7 @@
 """Comments and written answers as HTML: Markdown and mathematics, with nothing that runs, links or loads."""
 
 import re
+from collections.abc import Callable
 from functools import cache, lru_cache
 from html import unescape
 from typing import TYPE_CHECKING, Any
@@ -17,22 +18,27 @@ LAYOUT = {"display", "displaystyle", "mathvariant", "stretchy", "fence", "accent
 
 
 @lru_cache(100)  # each question stands on every page
-def prose(text: str) -> Markup:
-    return Markup(_markdown().render(text))
+def prose(text: str, as_tex: bool = False) -> Markup:
+    """With `as_tex`, the formulas are left for Canvas or Moodle to draw."""
+    return Markup(_markdown(_tex if as_tex else _formula).render(text))
 
 
 @cache
-def _markdown() -> "MarkdownIt":
+def _markdown(formula: Callable[..., str]) -> "MarkdownIt":
     from markdown_it import MarkdownIt
     from mdit_py_plugins.amsmath import amsmath_plugin
     from mdit_py_plugins.dollarmath import dollarmath_plugin
 
     markdown = MarkdownIt("commonmark", {"html": False, "breaks": True})
     markdown.enable("table").disable(["link", "image", "autolink", "reference"])
-    markdown.use(amsmath_plugin, renderer=_formula)
+    markdown.use(amsmath_plugin, renderer=formula)
     # A digit beside a dollar sign makes it money, as in “from $5 to $10”.
     options: dict[str, Any] = {"allow_digits": False, "allow_labels": False, "double_inline": True}
-    return markdown.use(dollarmath_plugin, renderer=_formula, **options)
+    return markdown.use(dollarmath_plugin, renderer=formula, **options)
+
+
+def _tex(tex: str, options: dict[str, bool] | None = None) -> str:
+    return f"$${escape(tex)}$$" if not options or options["display_mode"] else rf"\({escape(tex)}\)"
 
 
 def _formula(tex: str, options: dict[str, bool] | None = None) -> str:

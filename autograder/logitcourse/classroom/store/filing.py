@@ -14,7 +14,7 @@ from logitcourse.classroom.intake.names import composed, folded, from_zip, porta
 from logitcourse.classroom.people import Person, Sender
 from logitcourse.classroom.roster.class_list import ClassList
 from logitcourse.classroom.roster.identity import identify
-from logitcourse.classroom.store.folder import ClassFolder, next_number, write_json
+from logitcourse.classroom.store.folder import ClassFolder, write_json
 from logitcourse.classroom.store.submissions import (
     EXCHANGE_FILES,
     TIMESTAMP,
@@ -25,6 +25,7 @@ from logitcourse.classroom.store.submissions import (
     write_files,
 )
 from logitcourse.classroom.tables import id_key
+from logitcourse.files.writing import next_number
 
 
 def file_download(folder: ClassFolder, path: Path, class_list: ClassList) -> list[str]:

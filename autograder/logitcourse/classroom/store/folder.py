@@ -174,10 +174,3 @@ def read_json(path: Path) -> dict[str, Any]:
             f"{path} is damaged ({error}). Mend it, or restore it from a backup. If you delete it, you must "
             "give again what it recorded, such as an option or an extension."
         ) from error
-
-
-def next_number(folder: Path) -> Path:
-    """An unused path in `folder`: 1, then 2, and so on."""
-    folder.mkdir(parents=True, exist_ok=True)
-    taken = [int(path.name) for path in folder.iterdir() if path.name.isdecimal()]
-    return folder / str(max(taken, default=0) + 1)

@@ -12,9 +12,9 @@ from logitcourse.assignment import Assignment, Mark, read_notebook
 from logitcourse.authoring.data_files import files_beside
 from logitcourse.checking.plain import Plain
 from logitcourse.classroom.flags import Flag, flag
-from logitcourse.classroom.store.folder import ClassFolder, next_number
+from logitcourse.classroom.store.folder import ClassFolder
 from logitcourse.files.digests import digest
-from logitcourse.files.writing import write
+from logitcourse.files.writing import next_number, write
 from logitcourse.notebooks.cells import answer_sources, name_of, role
 from logitcourse.randomising.editions import in_words
 

@@ -1,0 +1,133 @@
+"""The questions of each version, from the practice topics and from an instructor's own files."""
+
+import re
+from collections import Counter
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from string import ascii_uppercase
+from typing import NamedTuple
+
+import numpy as np
+
+from logitcourse.chapters.catalogue import worded
+from logitcourse.chapters.exercise import read_exercise
+from logitcourse.chapters.source import Source, SourceError
+from logitcourse.checking.choice import Choice
+from logitcourse.checking.problem import Parts
+from logitcourse.checking.tolerance import Array
+from logitcourse.drills import topics
+from logitcourse.drills.drill import TASK_DRAWS, Drill
+from logitcourse.quizzes.options import WRONG, Option, options_of
+from logitcourse.randomising.draw import Numbers
+from logitcourse.study.practice import topics_meant
+
+MOST_QUESTIONS = 100
+ATTEMPTS = 200
+NEIGHBOURS = 3  # a version differs from this many before it, so that no neighbour has the same answer to copy
+
+
+class Question(NamedTuple):
+    """One version of a question, in Markdown."""
+
+    topic: str
+    text: str
+    options: list[Option]
+    working: str
+
+    @property
+    def right(self) -> int:
+        return next(k for k, option in enumerate(self.options) if not option.mistakes)
+
+    @property
+    def letter(self) -> str:
+        return ascii_uppercase[self.right]
+
+
+class Version(Numbers):
+    """One version's numbers, for a task that all versions share. A topic's next `turn` has its next task."""
+
+    def __init__(self, seed: str, turn: int, version: str) -> None:
+        super().__init__(f"{seed} {turn} {version}")
+        self.shared, self.turn = Numbers(seed), turn
+
+    def uniform(self, name: str, size: int) -> Array:
+        if name in TASK_DRAWS:
+            return np.roll(self.shared.uniform(name, size), self.turn)
+        return super().uniform(name, size)
+
+
+def versions_of(asked: list[str], count: int, seed: str) -> list[list[Question]]:
+    """The questions of each version. More versions, or more topics, leave the earlier ones as they were.
+
+    Examples
+    --------
+    >>> first, second = versions_of(["odds", "chapter 3"], 2, "a secret")
+    >>> [question.topic for question in first], first[0].text == second[0].text
+    (['odds', 'adjacent'], False)
+    """
+    sources = [source for each in asked for source in _sources(each)]
+    if len(sources) > MOST_QUESTIONS:
+        raise ValueError(f"That makes {len(sources)} questions, and a quiz can have {MOST_QUESTIONS}.")
+    papers: list[list[Question]] = [[] for _ in range(count)]
+    turns = Counter[str]()
+    for topic, source in sources:
+        for k, paper in enumerate(papers):
+            draws = (
+                Version(f"{seed} {topic}", turns[topic], f"{k} {attempt}") for attempt in range(ATTEMPTS)
+            )
+            if isinstance(source, Drill):
+                paper.append(_question(topic, source, next(draws)))
+            else:
+                taken = [*paper, *(other[-1] for other in papers[max(0, k - NEIGHBOURS) : k])]
+                paper.append(_new(topic, source, draws, {each.text for each in taken}))
+        turns[topic] += 1
+    return papers
+
+
+def _question(topic: str, drill: Drill, draw: Numbers) -> Question:
+    return Question(topic, drill.question, options_of(drill.problem, draw), drill.explanation)
+
+
+def _new(topic: str, pose: Callable[[Numbers], Drill], draws: Iterator[Numbers], taken: set[str]) -> Question:
+    for draw in draws:
+        question = _question(topic, pose(draw), draw)
+        if len(question.options) > WRONG and question.text not in taken:
+            return question
+    raise ValueError(f"The topic {topic} has too few different questions to be asked so often.")
+
+
+def _sources(asked: str) -> list[tuple[str, Drill | Callable[[Numbers], Drill]]]:
+    if asked.casefold().endswith(".md"):
+        return list(_own(Source(Path(asked))))
+    return [(topic, topics(on_paper=True)[topic]) for topic in topics_meant(asked)]
+
+
+def _own(source: Source) -> Iterator[tuple[str, Drill]]:
+    """Each exercise of a file in the chapters' format, with the text and the code since the one before it."""
+    spans, start = [span for span in source.spans if not span.is_retired], 0
+    if not spans:
+        raise SourceError(source.path, 1, "Begin each question with `**Exercise @its-name.**`.")
+    for span in spans:
+        exercise, end = read_exercise(source, span, worded), span.blocks[-1].line
+        blocks = [block for block in source.shown if start < block.line < end]
+        start = end
+        texts = [
+            f"```\n{block.text}\n```" if block.role == "code" else worded(source, block)
+            for block, following in zip(blocks, [*blocks[1:], blocks[-1]], strict=True)
+            if block.role in ("prose", "code")
+            and following.role != "options"
+            and not block.text.startswith("# ")
+        ]
+        whole = exercise.problem
+        for part, problem in (
+            whole.parts.items() if isinstance(whole, Parts) and whole.options() else [("", whole)]
+        ):
+            task = problem.question if isinstance(problem, Choice) else part and f"Find `{part}`."
+            text = re.sub(r"\*\*Exercise [^*]*\*\*\s*", "", "\n\n".join([*texts, task])).strip()
+            drill = Drill(text, None, problem, [], exercise.explanation)
+            try:
+                if len(options_of(problem, Numbers(""))) < (2 if problem.options() else 3):
+                    raise ValueError("Give it more mistakes, whose values differ clearly, with `Value(...)`.")
+            except ValueError as error:
+                raise SourceError(source.path, span.blocks[0].line, str(error)) from error
+            yield f"{span.name} {part}".strip(), drill
