@@ -12,12 +12,10 @@ from functools import cached_property
 from importlib.util import decode_source
 from pathlib import Path
 from types import SimpleNamespace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
-import nbformat
 import numpy as np
 import pandas as pd
-from nbformat import NotebookNode
 
 from logitcourse.checking.forms import Form, WrongForm, read_letter, read_parts, read_values
 from logitcourse.checking.numeric import as_problem
@@ -28,6 +26,9 @@ from logitcourse.files.paths import SOLUTIONS
 from logitcourse.notebooks.cells import name_of, question_of, role, without_forms
 from logitcourse.notebooks.running import new_variables, quietly_in, run_cell
 from logitcourse.randomising import editions
+
+if TYPE_CHECKING:
+    from nbformat import NotebookNode
 
 NO_ID = "no id"  # stands in wherever any student's numbers will do
 OF_A_CLASS = "#class"  # ends the address of a class's edition
@@ -145,7 +146,7 @@ class Assignment:
         """Judge all of one student's computed answers. One that is missing was not attempted."""
         return mark(self.questions(student_id), answers)
 
-    def cells(self) -> list[NotebookNode]:
+    def cells(self) -> list["NotebookNode"]:
         """The notebook's cells, as this edition words them."""
         if self.notebook_path.suffix == ".ipynb":
             return read_notebook(self.notebook_path).cells
@@ -221,7 +222,7 @@ def mark(questions: Mapping[str, Question], answers: Mapping[str, Plain]) -> dic
     return marks
 
 
-def check_the_key(questions: Mapping[str, Question], source: NotebookNode) -> None:
+def check_the_key(questions: Mapping[str, Question], source: "NotebookNode") -> None:
     """It must have the notebook's questions, with an answer to each computed one and to no written one."""
     asked = {
         question_of(name_of(cell)): role(cell) for cell in source.cells if role(cell) in ("test", "written")
@@ -283,12 +284,14 @@ def _all_zero(value: Any) -> bool:
     return not isinstance(value, str) and not np.asarray(value).any()
 
 
-def read_notebook(path: Path) -> NotebookNode:
+def read_notebook(path: Path) -> "NotebookNode":
     """One of the class's own. Checking it against nbformat's schema would take a tenth of a second."""
+    import nbformat  # slow to import, and a key has no need of it
+
     return nbformat.v4.reads(path.read_text(encoding="utf-8-sig"))
 
 
-def is_verify(cell: NotebookNode) -> bool:
+def is_verify(cell: "NotebookNode") -> bool:
     """Whether the cell is the author's own check, which no student sees."""
     return "verify" in cell.metadata.get("tags", [])
 

@@ -39,9 +39,6 @@ class_dir_option = click.option(
 @contextmanager
 def _command() -> Iterator[None]:
     """Start quickly, and turn what an instructor can put right into a message."""
-    # jsonschema spends over a second loading these optional formats, which no notebook schema uses.
-    for name in ("rfc3987_syntax", "rfc3986_validator", "isoduration"):
-        sys.modules.setdefault(name, None)  # type: ignore[arg-type]
     # Searching the libraries' objects for garbage would take a fifth of a small class's time.
     gc.set_threshold(20_000)
     atexit.register(gc.freeze)

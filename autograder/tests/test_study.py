@@ -304,9 +304,10 @@ def test_tab_completes(outputs):
 
 
 def test_a_students_kernel_loads_nothing_heavy(tmp_path):
-    code = "import sys; from logitcourse import check, homework; check('first-share', 1); print(*sys.modules)"
+    code = "from logitcourse import check, homework, pictures, sliders; check('first-share', 1)\n"
+    code += "import sys, logitcourse.study.marking; print(*sys.modules)"
     loaded = set(python(code, tmp_path).split())
-    assert loaded.isdisjoint({"nbgrader", "statsmodels", "scipy", "formulaic", "matplotlib"})
+    assert loaded.isdisjoint({"nbgrader", "nbformat", "statsmodels", "scipy", "formulaic", "matplotlib"})
 
 
 def test_help_loads_nothing_heavy(tmp_path):

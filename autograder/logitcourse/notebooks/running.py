@@ -4,15 +4,18 @@ Nothing here confines the code. A student's code runs only in `sandbox/`.
 """
 
 import ast
+import asyncio
 import os
 import sys
 from collections.abc import Iterator
-from contextlib import ExitStack, chdir, contextmanager
+from contextlib import ExitStack, chdir, contextmanager, suppress
 from functools import cache
+from importlib import import_module
 from pathlib import Path
 from types import CodeType, SimpleNamespace
 from typing import Any
 
+from IPython import get_ipython
 from IPython.core.inputtransformer2 import TransformerManager
 from IPython.display import display
 from IPython.utils.capture import capture_output
@@ -50,6 +53,13 @@ def quietly_in(folder: Path) -> Iterator[None]:
         yield
     if pyplot := sys.modules.get("matplotlib.pyplot"):
         pyplot.close("all")
+
+
+def import_when_idle(module: str) -> None:
+    """In a kernel, import it between two cells, while the learner is reading."""
+    if get_ipython():
+        with suppress(RuntimeError):  # IPython in a terminal has no loop that runs between cells
+            asyncio.get_running_loop().call_later(0.3, import_module, module)
 
 
 def parse_cell(code: str, file: str, line: int) -> list[ast.stmt]:

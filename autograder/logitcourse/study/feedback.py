@@ -9,6 +9,7 @@ from logitcourse.checking.plain import show, to_plain
 from logitcourse.checking.verdict import Verdict
 from logitcourse.crashes.showing import explain_errors
 from logitcourse.notebooks.display import Shown, Text, forgiving, panel
+from logitcourse.notebooks.running import import_when_idle
 from logitcourse.study import journal
 from logitcourse.study.lookup import find, solution_of
 from logitcourse.study.models.finding import note_fits
@@ -18,6 +19,7 @@ _hints_given: Counter[str] = Counter()
 
 explain_errors()
 note_fits()
+import_when_idle("matplotlib.pyplot")  # every chapter draws
 
 
 @dataclass(frozen=True, repr=False)
@@ -49,8 +51,9 @@ def check(exercise: str | float, answer: object) -> ShownVerdict:
     -------
     ShownVerdict
         It shows itself in a notebook. `status` is "correct", "incorrect" or "unattempted", `mistake` is
-        the name of the mistake or None, and `message` is the reply. How to put a mistake right is kept
-        apart, in `advice`, which a notebook shows only if you ask.
+        the name of the mistake or None, and `title` and `message` are the reply. How to put a mistake right
+        is kept apart, in `advice`, which a notebook shows only if you ask. `suspected` names a mistake that
+        chance could explain, and `kind` says what is known of a wrong answer, such as "close" or "model".
 
     Examples
     --------
