@@ -249,9 +249,17 @@ def test_a_file_that_cannot_be_read_gets_advice_that_suits_it(name, advice, tmp_
         read_file(tmp_path / name)
 
 
-def test_a_number_with_no_range_has_its_ends_shown(clean, tmp_path):
-    with pytest.warns(UserWarning, match="are 1, .*, 88. If one is a code"):
-        slopes(saved(tmp_path, changed(clean, "Dose (mg/kg)", 88)), numbers=["Dose (mg/kg)"])
+@pytest.mark.parametrize("code", [999, 99, 88, -1, -9])
+def test_a_number_with_no_range_stops_at_a_code_unless_that_is_called_real(clean, tmp_path, code):
+    """Copies of the capstone from 0.2.0 give no ranges."""
+    path, dose = saved(tmp_path, changed(clean, "Dose (mg/kg)", code)), "Dose (mg/kg)"
+    with pytest.raises(ValueError, match=f"holds '{code}' .first on line 6"):
+        slopes(path, numbers=[dose])
+    with pytest.warns(UserWarning, match="smallest and largest"):
+        without = slopes(path, numbers=[dose], missing=[code])
+    assert without == pytest.approx(by_statsmodels(clean.drop(4)), abs=1e-4)
+    with pytest.warns(UserWarning, match=f"largest values .* {code}[,.]"):
+        slopes(path, numbers=[dose], missing={dose: []})
 
 
 @pytest.mark.parametrize("part", ["counts", "sampling_weights", "cluster"])

@@ -19,6 +19,7 @@ Code = str | float
 Levels = Sequence[Code] | Mapping[Any, str]
 MOST_CATEGORIES = 50
 EVERY_COLUMN = "every column"
+LIKE_A_CODE = r"-1|-?9+|-?9+[78]|-?(77+|88+)"  # what surveys write for a missing value
 
 
 @dataclass(frozen=True, repr=False)
@@ -165,7 +166,13 @@ def prepare(
     for name in [*ranges, *weights]:
         data[name] = _number(text[name], decimal, table.attrs.get("separator", ","))
     for name, limits in ranges.items():
-        _check_range(text[name], data[name], limits)
+        if limits is None:
+            _look_for_codes(text[name], data[name], are_stated=titles[name] in own)
+        elif len(outside := text[name][~data[name].between(*limits)]):
+            raise ValueError(
+                f"{_where(outside)}, which is outside its range of {limits[0]:g} to {limits[1]:g}. Add it to "
+                "missing= if it is a code for no answer. Otherwise correct the file, or the range."
+            )
     if cluster:
         data[cluster] = text[cluster].str.casefold()
 
@@ -331,18 +338,21 @@ def _decimal_mark(text: pd.Series, separator: str) -> str:
     return "."
 
 
-def _check_range(text: pd.Series, values: pd.Series, limits: Any) -> None:
-    """Only the codebook can say whether 99 is an age or a code for "no answer"."""
-    if limits is None:
-        distinct = np.unique(values)
-        ends = ", ".join(f"{value:g}" for value in np.union1d(distinct[:3], distinct[-4:]))
-        warnings.warn(
-            f"The smallest and largest values of {text.name!r} are {ends}. If one is a code for a missing "
-            f"value, the results will be wrong. State its range: numbers={{{text.name!r}: (low, high)}}.",
-            stacklevel=3,
-        )
-    elif len(outside := text[~values.between(*limits)]):
-        raise ValueError(
-            f"{_where(outside)}, which is outside its range of {limits[0]:g} to {limits[1]:g}. Add it to "
-            "missing= if it is a code for no answer. Otherwise correct the file, or the range."
-        )
+def _look_for_codes(text: pd.Series, values: pd.Series, are_stated: bool) -> None:
+    """In a number with no range. Only the codebook can say whether 99 is an age or means "no answer"."""
+    distinct, advice = np.unique(values), f"State its range: numbers={{{text.name!r}: (low, high)}}."
+    others = [value for value in distinct if not re.fullmatch(LIKE_A_CODE, f"{value:.15g}")]
+    if len(others) > 1 and not are_stated:
+        margin = 0.15 * (others[-1] - others[0])
+        lowest = max(others[0] - margin, 0) if others[0] >= 0 else others[0] - margin
+        if len(apart := text[~values.between(lowest, others[-1] + margin)]):
+            raise ValueError(
+                f"{_where(apart)}, which stands apart like a code for a missing value. If it is one, add it "
+                f"to missing=. {advice}"
+            )
+    ends = ", ".join(f"{value:g}" for value in np.union1d(distinct[:3], distinct[-4:]))
+    warnings.warn(
+        f"The smallest and largest values of {text.name!r} are {ends}. If one is a code for a missing "
+        f"value, the results will be wrong. {advice}",
+        stacklevel=3,
+    )
