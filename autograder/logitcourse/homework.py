@@ -12,7 +12,7 @@ from IPython import get_ipython
 from IPython.display import display
 
 from logitcourse.checking.forms import Form, complaint
-from logitcourse.checking.plain import to_plain
+from logitcourse.checking.plain import Plain, to_plain
 from logitcourse.crashes.showing import explain_errors, handlers
 from logitcourse.notebooks.cells import unpack_forms
 from logitcourse.notebooks.display import panel
@@ -21,6 +21,8 @@ from logitcourse.recording.session import HOW_TO_TYPE_THE_ID, Session
 from logitcourse.recording.typed_numbers import FILE_NAME, TypedNumbers
 
 session = Session(lambda bundle: display(bundle, raw=True))
+_recorded: dict[str, object] = {}
+_judged: dict[str, Plain] = {}  # each answer as it was at its test cell, for those that follow from it
 
 
 class MissingId(ValueError):
@@ -56,10 +58,11 @@ def record(question: str, answer: object, form: Form | None = None) -> None:
 
     A handout from before 0.3.0 gives the `form` here, and does not call `expect_answers`.
     """
-    session.test(question, to_plain(answer), form)
+    _recorded[question] = answer
+    session.test(question, form)
     # nbgrader's Validate button reports success unless a test cell raises.
     known = session.forms[question] if os.environ.get("NBGRADER_EXECUTION") == "validate" else None
-    if known is not None and (unreadable := complaint(session.tested[question], known)):
+    if known is not None and (unreadable := complaint(to_plain(answer), known)):
         raise AssertionError(f"{question}: {unreadable}")
 
 
@@ -79,7 +82,8 @@ def judge(assignment: str, question: str) -> float:
             raise FileNotFoundError(complaint)
         print(complaint)
         return 0.0
-    marked = found.mark(session.student_id or NO_ID, session.tested)[question]
+    _judged[question] = to_plain(_recorded.get(question))
+    marked = found.mark(session.student_id or NO_ID, _judged)[question]
     print(marked.verdict.message)
     return float(marked.score)
 
@@ -95,6 +99,7 @@ class _Follower:
         for source in earlier:  # these ran before this module was imported
             session.history.begin(source, None, shell.user_ns)
             session.end_cell(shell.user_ns)
+        session.history.unwatched = len(earlier)
         session.history.begin(running, self._cell_id(), shell.user_ns)
         shell.events.register("pre_run_cell", self._before_cell)
         shell.events.register("post_run_cell", self._after_cell)

@@ -16,6 +16,8 @@ FAULTS = {
     "If such a number is still right, add a comment such as `# checked` to its line.",
     "rests on a failure": "It uses an old value, because newer code for that value stopped with an error.",
     "edited": f"It comes from code that you have since changed. {RUN_ALL}.",
+    "replaced": "It uses a name from a cell above the set-up, and that name has been given other code since. "
+    f"If two cells set the name, change it in one of them. {RUN_ALL}.",
     "repeated": f"It comes from a line that was run more than once, on its own result. {RUN_ALL}.",
     "uses a later answer's cell": f"It uses a value from the cell of a later question. {RUN_ALL}.",
 }

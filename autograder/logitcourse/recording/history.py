@@ -36,6 +36,7 @@ class History:
     def __init__(self, questions: Collection[str]) -> None:
         self.lineage = Lineage[Run]({}, questions)
         self.executions, self.has_cell_ids = 0, False
+        self.unwatched = 0  # how many cells ran before the set-up, when nothing could note their ids
         self.source = self._cell = ""  # of the latest cell
         self._is_running = False
         self._variables: Mapping[str, object] = {}
@@ -89,6 +90,18 @@ class History:
     def has_edited(self, steps: Steps) -> bool:
         """Whether they hold code that has since been taken out of its cell."""
         return any(step.statement.key not in self._standing[step.run.cell] for step in steps)
+
+    def has_replaced(self, steps: Steps) -> bool:
+        """Whether they hold code from above the set-up, and a later cell gives its name other code.
+
+        That cell may be the same one, edited, or a second one. With no id, it cannot be told which.
+        """
+        early = [step for step in steps if step.run.execution <= self.unwatched]
+        return any(
+            step.statement.key not in self._standing[now.run.cell] and step not in now.steps()
+            for step in early
+            for now in (self.lineage.origins[name] for name in step.statement.sets)
+        )
 
     def _place_of(self, error: BaseException) -> tuple[int, int]:
         """How many of the cell's statements had finished, and which of them raised the error."""

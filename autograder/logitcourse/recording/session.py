@@ -30,7 +30,6 @@ class Session:
         self.typed = TypedNumbers()
         self.assignment = self.student_id = ""
         self.drawn_for = ""  # it lags behind the id until the set-up is run again
-        self.tested: dict[str, Plain] = {}  # each answer as its test cell last found it
         self.to_test: dict[str, bool] = {}  # in this cell, each with whether its value is yet to be shown
         self.to_report: list[str] | None = None
         self._given: dict[str, tuple[Plain, Steps]] = {}  # at its test cell, or else by the first cell
@@ -87,8 +86,8 @@ class Session:
         advice = f"What you see below is out of date. {RUN_ALL}, and redo any number that you copied by hand."
         self.display(panel("incorrect", title, advice))
 
-    def test(self, name: str, value: Plain, form: Form | None = None) -> None:
-        self.tested[name], self.to_test[name] = value, form is not None or name not in self.forms
+    def test(self, name: str, form: Form | None = None) -> None:
+        self.to_test[name] = form is not None or name not in self.forms
         self.forms[name] = self.forms.get(name) if form is None else form
 
     def explain(self, error: BaseException) -> bool:
@@ -100,7 +99,7 @@ class Session:
         elif not (isinstance(error, NameError) and name):
             return False
         elif question_tested_by(source) == name:
-            self.test(name, None)
+            self.test(name)
         elif not self.drawn_for:
             advice = "Check that your id is in its cell, and run all cells. What you have typed is not lost."
             self.display(panel("incorrect", "The set-up has not run since the kernel started", advice))
@@ -124,6 +123,7 @@ class Session:
             "another id": self._is_another(record.student_id),
             "rests on a failure": not all(step.run.is_finished for step in steps),
             "edited": self.history.has_edited(steps),
+            "replaced": self.history.has_replaced(steps),
             "repeated": is_repeated(steps),
             "uses a later answer's cell": self._uses_a_later_cell(name, steps),
         }

@@ -50,6 +50,10 @@ class Statement:
         return self.sets | self.changes
 
     @property
+    def needs(self) -> Names:
+        return self.reads | self.calls_for
+
+    @property
     def assigns(self) -> Names:
         """The names given a value that owes nothing to their old one."""
         return frozenset() if self.is_stub else self.sets - self.reads
@@ -98,7 +102,7 @@ def _statements(lines: list[str]) -> list[Statement]:
         groups[end] = [*group, node]
     ends = [*list(groups)[:-1], len(lines)]
     pieces = ["\n".join(lines[start:end]) for start, end in zip([0, *ends], ends, strict=False)]
-    return [_describe(text, nodes) for text, nodes in zip(pieces, groups.values() or [[]], strict=True)]
+    return [describe(*nodes, text=text) for text, nodes in zip(pieces, groups.values() or [[]], strict=True)]
 
 
 def _not_python(text: str) -> Statement:
@@ -106,7 +110,7 @@ def _not_python(text: str) -> Statement:
     return Statement(text, short_digest(text.split()), frozenset(ASSIGNMENT.findall(text)))
 
 
-def _describe(text: str, nodes: list[ast.stmt]) -> Statement:
+def describe(*nodes: ast.stmt, text: str = "") -> Statement:
     scope = _Scope(*nodes)
     is_stub = is_function = False
     imports = {}
@@ -124,7 +128,7 @@ def _describe(text: str, nodes: list[ast.stmt]) -> Statement:
     changed = [what for part in inside if (what := _changed_by(part))]
     return Statement(
         text,
-        key=short_digest(_outline(nodes)) if nodes else "",
+        key=short_digest(_outline(list(nodes))) if nodes else "",
         sets=frozenset(scope.bound),
         changes=frozenset(() if is_function else set(map(_variable_of, changed)) & scope.read),
         reads=frozenset(scope.read),

@@ -669,6 +669,18 @@ def test_run_all_goes_past_an_unquoted_id_a_bare_letter_and_an_answer_that_fails
     assert (found.answers, set(found.failures)) == ({"total": work.right["total"]}, {"double", "pair"})
 
 
+def test_the_last_cell_sees_an_edit_to_a_helper_above_the_set_up(work):
+    """That cell first ran before any code of ours, which so never learnt its id."""
+    work.write("double", "double = scaled(x)")
+    helper, last = "k = 1\nk = k + 1\ndef scaled(v):\n    return k * v", work["ready"].source
+    again = [helper, last, helper.replace("k * v", "k + v"), last, work["double"].source, last]
+    after = [new_code_cell(source) for source in again]
+    notebook = nbformat.v4.new_notebook(cells=[new_code_cell(helper), *work.cells, *after])
+    NotebookClient(notebook, kernel_name="python3").execute()
+    assert [tone(cell) for cell in after[1::2]] == ["note", "incorrect", "note"]
+    assert f"`double`: {FAULTS['replaced']}" in said(after[3])
+
+
 def test_in_a_real_kernel(findings, work):
     """A student fumbles the id, works, breaks an answer, mends it, and then changes the id."""
     work.write("double", "%time double = 2 * x")
