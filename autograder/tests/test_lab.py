@@ -137,9 +137,7 @@ def test_a_copy_from_release_2_is_renumbered_with_all_its_work(lab, tmp_path, ha
         assert after[f"{old}.ipynb"] == before[f"{old}.ipynb"]
         answers = [cell for cell in sources(folder / f"{old}.ipynb") if "check(" in cell and cell not in ours]
         _, *cells = nbformat.read(folder / f"{new}.ipynb", 4).cells
-        theirs = [
-            cell.source for cell in cells if cell.source not in ours and "cell has changed" not in cell.source
-        ]
+        theirs = [cell.source for cell in cells if cell.source not in ours and "update-note" not in cell.id]
         assert sorted(theirs) == sorted([*answers, f"My own note on {old}."])
     for name in ("01-odds-and-logits.ipynb", "practice-1-structures.ipynb", "logitcourse-progress.jsonl"):
         assert after[name] == before[name]
@@ -271,6 +269,17 @@ def test_a_corrected_exercise_shows_both_cells_and_a_moved_one_takes_its_answer(
     assert sources(mine / "one-updated.ipynb") == ["start()", f"given = 3\n{A}", MY_A]
     assert sources(mine / "two.ipynb") == ["start()", MY_B]
     assert "up to date" in release()
+
+
+def test_an_answer_brings_the_dropped_lines_that_it_needs(release, mine):
+    given = "n = 3\nunused = 1 / 0\nrows = [n]\nrows.append(kept)"
+    release(one=["kept = 1", given, A, B])
+    work_in(mine / "one.ipynb", {A: A.replace("...", "sum(rows)")})
+    release(one=["kept = 10", B])
+    release(one=["kept = 20", B])
+    for name, total in [("one-updated.ipynb", 13), ("one-updated-2.ipynb", 23)]:
+        exec("\n".join(sources(mine / name)), variables := {"check": lambda *_: None})
+        assert variables["a"] == total
 
 
 def test_an_old_notebook_that_is_brought_in_later_is_corrected_too(release, mine):

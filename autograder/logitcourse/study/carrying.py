@@ -6,6 +6,7 @@ running or saving a notebook leaves its version as it was. A cell is the learner
 
 import re
 from collections import defaultdict
+from collections.abc import Iterator
 from hashlib import sha256
 from pathlib import Path
 
@@ -13,6 +14,7 @@ import nbformat
 from nbformat import NotebookNode
 
 from logitcourse.notebooks.cells import ANY_ID_LINE, ID_CELL, name_of, role
+from logitcourse.recording.statements import Statement, split
 from logitcourse.study.copies import CHECK
 
 Version = list[str]
@@ -36,6 +38,7 @@ _FROM_ASSIGNMENT = (
     "edition draws other numbers, so an answer that you typed as a number will need working again."
 )
 _CHANGED = "*This exercise's cell has changed, and the new one is above. Your earlier answer is below.*"
+_NEEDED = "# From your old notebook, because your cell below needs it."
 
 
 def version_of(notebook: NotebookNode) -> Version:
@@ -93,6 +96,7 @@ class LearnersWork:
                 own[position][:0] = cells if path == last else lacking
             carried |= set(version_of(copy))
         update = self._assemble(name, answers, own)
+        update.cells = list(self._with_what_they_need(update.cells, copies))
         update.cells.insert(0, _note(introduction.format(name=last.name, final=name), "top"))
         return update
 
@@ -110,6 +114,30 @@ class LearnersWork:
 
     def _is_theirs(self, cell: NotebookNode) -> bool:
         return _fingerprint(cell) not in self.our_cells
+
+    def _with_what_they_need(self, cells: Cells, copies: Copies) -> Iterator[NotebookNode]:
+        """Above a cell of theirs go the old statements that made any variable that it would now lack."""
+        given_above: dict[str, list[Statement]] = {}
+        for copy in reversed(copies.values()):
+            given: list[Statement] = []
+            for cell in _filled(copy):
+                if self._is_theirs(cell):
+                    given_above[cell.source] = list(given)
+                elif not _exercise(cell):
+                    given += _statements(cell)
+        known: set[str] = set()
+        for cell in cells:
+            needed, lacking = set[str](), list[Statement]()
+            for each in reversed(_statements(cell)):
+                needed = needed - each.sets | each.needs
+            for each in reversed(given_above.get(cell.source, [])):
+                if each.binds & needed - known:
+                    needed, lacking = needed - each.sets | each.needs, [each, *lacking]
+            if lacking:
+                code = "\n".join([_NEEDED, *(each.text.strip() for each in lacking)])
+                yield nbformat.v4.new_code_cell(code, id=f"{_NOTE}-{cell.id}"[:64])
+            known.update(*(each.sets for each in [*lacking, *_statements(cell)]))
+            yield cell
 
     def _answers(self, name: str, copy: NotebookNode) -> dict[str, NotebookNode]:
         """The first cell that they wrote in this copy for each question that the notebook asks."""
@@ -193,6 +221,10 @@ def as_practice(assignment: NotebookNode) -> NotebookNode:
 def _filled(notebook: NotebookNode) -> Cells:
     """The cells, but for empty ones, which Shift + Enter adds, and the notes of an update."""
     return [c for c in notebook.cells if c.source.strip() and not _is_note(c)]
+
+
+def _statements(cell: NotebookNode) -> tuple[Statement, ...]:
+    return split(cell.source) if cell.cell_type == "code" else ()
 
 
 def _is_note(cell: NotebookNode) -> bool:
