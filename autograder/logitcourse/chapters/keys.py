@@ -14,7 +14,6 @@ from copy import deepcopy
 from dataclasses import dataclass
 from functools import cache, cached_property, partial
 from importlib import import_module
-from pkgutil import iter_modules
 from typing import Any
 
 from logitcourse import topics
@@ -26,6 +25,7 @@ from logitcourse.checking.numeric import Value, as_problem
 from logitcourse.checking.problem import Parts, Problem
 from logitcourse.notebooks.cells import SOLUTION
 from logitcourse.notebooks.running import parse_cell, run_cell
+from logitcourse.recording import statements
 
 
 def problem_of(source: Source, key: Block, options: dict[str, Choice]) -> Problem:
@@ -69,7 +69,7 @@ class Variables(dict[str, Any]):
     def __missing__(self, name: str) -> Any:
         for statement in reversed(_statements(self.source)):
             is_in_sight = statement.node.lineno < self.line and (self.for_a_key or not statement.in_a_key)
-            if is_in_sight and name in statement.assigns | statement.changes:
+            if is_in_sight and name in statement.names.binds:
                 return statement.variables[name]
         if self.for_a_key:
             return _vocabulary(self.source)[name]
@@ -78,22 +78,21 @@ class Variables(dict[str, Any]):
 
 @dataclass
 class Statement:
-    """One statement of a chapter. It `assigns` `x` in `x = 1`, and `changes` it in `x["a"] = 1`."""
+    """One statement of a chapter."""
 
     source: Source
     node: ast.stmt
     in_a_key: bool
 
-    def __post_init__(self) -> None:
-        targets = list(_targets(self.node))
-        self.assigns = {name for name, is_whole in targets if is_whole}
-        self.changes = {name for name, is_whole in targets if not is_whole} - self.assigns
+    @cached_property
+    def names(self) -> statements.Statement:
+        return statements.describe(self.node)
 
     @cached_property
     def variables(self) -> Variables:
         """As they are once it has run. It changes a copy, since an earlier key may need the original."""
         variables = Variables(self.source, self.node.lineno, self.in_a_key)
-        variables.update({name: deepcopy(variables[name]) for name in self.changes})
+        variables.update({name: deepcopy(variables[name]) for name in self.names.changes})
         first = min(node.lineno for node in [self.node, *getattr(self.node, "decorator_list", [])])
         code = "\n".join(self.source.text.split("\n")[first - 1 : self.node.end_lineno])
         run_cell(code, variables, str(self.source.path), first)
@@ -123,39 +122,11 @@ def _is_in_the_solution(node: ast.stmt, cell: Block) -> bool:
     return False
 
 
-def _targets(node: ast.AST) -> Iterator[tuple[str, bool]]:
-    """Each variable that a statement writes to, and whether it replaces the whole of it."""
-    match node:
-        case ast.FunctionDef(name) | ast.ClassDef(name) | ast.Name(name, ast.Store()):
-            yield name, True
-        case ast.alias(name, other_name):
-            yield other_name or name.partition(".")[0], True
-        case ast.Subscript(ctx=ast.Store()) | ast.Attribute(ctx=ast.Store()):
-            yield from _changed(node.value)
-        case ast.AugAssign(target):
-            yield from _changed(target)
-        case ast.comprehension():
-            pass
-        case _:
-            for child in ast.iter_child_nodes(node):
-                yield from _targets(child)
-
-
-def _changed(target: ast.expr) -> Iterator[tuple[str, bool]]:
-    while isinstance(target, ast.Subscript | ast.Attribute):
-        target = target.value
-    if isinstance(target, ast.Name):
-        yield target.id, False
-
-
 @cache
 def _vocabulary(source: Source) -> dict[str, Any]:
     """What a key need not import: the kinds of problem in topics/, the library, numpy and pandas."""
     library = import_module("polylogit")
-    names = {name: getattr(library, name) for name in library.__all__}
-    for each in iter_modules(topics.__path__):
-        module = import_module(f"{topics.__name__}.{each.name}")
-        names |= {k: v for k, v in vars(module).items() if getattr(v, "__module__", "") == module.__name__}
+    names = {name: getattr(library, name) for name in library.__all__} | topics.everything()
     here = partial(Value, chapter=source.name if source.number else None)
     names |= {"Value": here, "Parts": Parts, "Function": Function, "mistake": mistake}
     return names | {"np": import_module("numpy"), "pd": import_module("pandas")}

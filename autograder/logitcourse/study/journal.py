@@ -109,9 +109,8 @@ def _read(journal: Path) -> list[Attempt]:
                 # A file that was written in another folder has been carried here by its owner.
                 is_theirs = signed["folder"] == ours["folder"] and signed["home"] != ours["home"]
                 attempt = Attempt(**fields)
-                if (is_home or not is_theirs) and all(
-                    isinstance(field, str | int | None) for field in attempt
-                ):
+                is_sound = all(isinstance(field, str | int | None) for field in attempt)
+                if is_sound and (is_home or not is_theirs):
                     found.append(attempt)
     return found
 

@@ -14,6 +14,7 @@ from logitcourse.randomising.draw import Numbers
 from logitcourse.study.copies import practice_notebook
 from logitcourse.study.models.finding import Solution
 
+NAME_FIRST = 'The exercise\'s name comes first, in quotes, or its number, such as "3.2".'
 _NUMBER = re.compile(r"(?:ex(?:ercise)?\.?\s*)?0?(\d+[a-z]?\.\d+)\.?")
 
 # Those of the practice edition that this kernel is running. Each is made when it is asked for.
@@ -46,7 +47,7 @@ def find(typed: object) -> Exercise:
     if isinstance(typed, Real):
         typed = _in_quotes(typed)
     if not isinstance(typed, str):
-        raise TypeError('The exercise\'s name comes first, in quotes, or its number, such as "3.2".')
+        raise TypeError(NAME_FIRST)
     name = typed.strip()
     if name in exercises():
         return exercises()[name]
@@ -66,10 +67,7 @@ def _numbers() -> dict[str, str]:
 
 def _in_quotes(number: Real) -> str:
     if f"{number}" not in _numbers():
-        raise TypeError(
-            'The exercise\'s name comes first, in quotes, or its number, such as "3.2". '
-            f"No exercise has the number {number}."
-        )
+        raise TypeError(f"{NAME_FIRST} No exercise has the number {number}.")
     if f"{number}0" in _numbers():
         raise ValueError(
             f'To Python, {number} and {number}0 are one number. Use quotes: "{number}" or "{number}0".'

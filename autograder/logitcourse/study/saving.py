@@ -5,9 +5,7 @@ from typing import Any
 
 def leave_out_sliders(model: dict[str, Any], **_: object) -> None:
     """Sliders end with their kernel, and saved they would reopen as an error. Their still picture stays."""
-    if model.get("type") == "notebook" and model.get("content"):
-        for cell in model["content"].get("cells", []):
-            if "outputs" in cell:
-                cell["outputs"] = [
-                    o for o in cell["outputs"] if "logitcourse-live" not in o.get("metadata", {})
-                ]
+    notebook = model.get("content") if model.get("type") == "notebook" else None
+    for cell in (notebook or {}).get("cells", []):
+        if "outputs" in cell:
+            cell["outputs"] = [o for o in cell["outputs"] if "logitcourse-live" not in o.get("metadata", {})]

@@ -1,9 +1,9 @@
 """Finding the learner's call of `check`, and the statements before it that made its argument."""
 
 import ast
-import inspect
 import linecache
 import re
+import sys
 from collections.abc import Iterator
 from contextlib import suppress
 from dataclasses import dataclass
@@ -12,6 +12,8 @@ from types import FrameType
 from typing import Any
 
 from IPython import get_ipython
+
+from logitcourse.recording.statements import Names, describe
 
 MAX_CELLS, MAX_STEPS = 150, 12
 MAX_HISTORY, MAX_STEP = 100_000, 2_000  # characters
@@ -31,15 +33,24 @@ class Step:
         typed = ast.get_source_segment(self.cell, self.statement) or ""
         return re.sub(rf"(\s*\n) {{0,{self.statement.col_offset}}}", "\n", typed)
 
+    @cached_property
+    def made(self) -> Names:
+        return describe(self.statement).binds
 
-def learners_frame() -> FrameType | None:
-    frame = inspect.currentframe()
-    while frame and frame.f_globals.get("__name__", "").partition(".")[0] == "logitcourse":
+    @cached_property
+    def used(self) -> Names:
+        return describe(self.statement).needs
+
+
+def learners_work() -> tuple[list[Step], dict[str, Any]]:
+    """The history and the variables of the first frame outside this package."""
+    frame = sys._getframe()
+    while frame.f_back and frame.f_globals.get("__name__", "").partition(".")[0] == "logitcourse":
         frame = frame.f_back
-    return frame
+    return _history(frame), {**frame.f_globals, **frame.f_locals}
 
 
-def history(frame: FrameType) -> list[Step]:
+def _history(frame: FrameType) -> list[Step]:
     """The call's answer, then the statements before it, latest first. Empty if there is no source."""
     cell = "".join(linecache.getlines(frame.f_code.co_filename))
     _, line, _, column = list(frame.f_code.co_positions())[frame.f_lasti // 2]  # an instruction has 2 bytes
@@ -61,15 +72,15 @@ def history(frame: FrameType) -> list[Step]:
 
 def steps_behind(past: list[Step], settled: set[Step]) -> list[Step]:
     """The answer and the steps that it depends on, in order. What a settled step made is left as it is."""
-    found, needed = past[:1], used_by(past[0].statement)
+    found, needed = past[:1], past[0].used
     for step in past[1:]:
-        made = made_by(step.statement) & needed
+        made = step.made & needed
         needed -= made
         if step in settled or len(found) > MAX_STEPS or not (made or _is_astray(step, needed)):
             continue
         if len(step.text) <= MAX_STEP:
             found.append(step)
-            needed |= used_by(step.statement) if made else set()
+            needed |= step.used if made else Names()
     return found[::-1]
 
 
@@ -82,15 +93,15 @@ def final_steps(steps: list[Step]) -> list[Step]:
     return steps
 
 
-def _is_astray(step: Step, needed: set[str]) -> bool:
+def _is_astray(step: Step, needed: Names) -> bool:
     """Whether it is a recent value that nothing keeps, but that may have been meant to change the answer."""
     if step.age > 1 or not is_idle(step) or step.text.startswith(("print(", "check(")):
         return False
-    return bool(used_by(step.statement) & needed) or step.text[0] in "+-"
+    return bool(step.used & needed) or step.text[0] in "+-"
 
 
 def is_idle(step: Step) -> bool:
-    return isinstance(step.statement, ast.Expr) and not made_by(step.statement)
+    return isinstance(step.statement, ast.Expr) and not step.made
 
 
 def _earlier_cells(cell: str) -> list[str]:
@@ -110,35 +121,3 @@ def _before(block: ast.AST, end: tuple[Any, Any]) -> Iterator[ast.stmt]:
                 yield from _before(child, end)
                 return
             yield child
-
-
-def made_by(statement: ast.AST) -> set[str]:
-    match statement:
-        case ast.FunctionDef(name=name) | ast.Name(id=name, ctx=ast.Store()):
-            return {name}
-        case ast.Import(names=names) | ast.ImportFrom(names=names):
-            return {each.asname or each.name for each in names}
-        case ast.Subscript(value=ast.Name(id=name), ctx=ast.Store()):
-            return {name}
-        case ast.Expr(value=ast.Call(func=ast.Attribute(value=ast.Name(id=name), attr="append"), args=[_])):
-            return {name}
-        case ast.stmt() | ast.Tuple(ctx=ast.Store()) | ast.List(ctx=ast.Store()) | ast.Starred():
-            return set().union(*map(made_by, ast.iter_child_nodes(statement)))
-    return set()
-
-
-def used_by(statement: ast.stmt) -> set[str]:
-    """The names that a statement takes from outside itself."""
-    nodes = list(ast.walk(statement))
-    used = {n.id for n in nodes if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
-    for node in nodes:
-        match node:
-            case ast.AugAssign(target=target):
-                used |= made_by(target)
-            case ast.comprehension(target=target) | ast.For(target=target):
-                used -= made_by(target)
-            case ast.arg(arg=name):
-                used.discard(name)
-    if isinstance(statement, ast.FunctionDef):
-        used -= set().union(*map(made_by, statement.body))
-    return used

@@ -73,15 +73,14 @@ def update_copy(folder: Path) -> list[str]:
             earlier.append(new)
     write(folder / RECORD, json.dumps(given))
 
-    if renumbered:
-        said.insert(0, "Some chapters have new numbers and new file names. Your progress is kept.")
-    if replaced:
-        said.insert(0, f"Corrected {_few_or_counted(replaced)}, which you had not edited.")
+    news = []
     if added:
-        said.insert(
-            0, "Copied the course." if len(added) == len(course) else f"Added {_few_or_counted(added)}."
-        )
-    return said or ["Your notebooks are up to date."]
+        news.append("Copied the course." if len(added) == len(course) else f"Added {_few_or_counted(added)}.")
+    if replaced:
+        news.append(f"Corrected {_few_or_counted(replaced)}, which you had not edited.")
+    if renumbered:
+        news.append("Some chapters have new numbers and new file names. Your progress is kept.")
+    return news + said or ["Your notebooks are up to date."]
 
 
 def _has_another_number(path: Path, name: str) -> bool:

@@ -1,6 +1,5 @@
 """A fitted model, described in the same terms whichever library made it."""
 
-import re
 from dataclasses import dataclass, field
 from typing import Any
 
@@ -35,17 +34,6 @@ class Model:
     def slopes(self) -> list[str]:
         """The columns other than the constant."""
         return [name for name, column in self.X.items() if np.ptp(column.to_numpy()) > 0]
-
-
-def term_of(column: str) -> str:
-    """The term of a formula that gives a column.
-
-    Examples
-    --------
-    >>> term_of("distance:school[T.primary]")
-    'distance:school'
-    """
-    return re.sub(r"\[[^\]]*\]", "", column)
 
 
 def is_fit(value: object) -> bool:

@@ -1,5 +1,6 @@
 """How the learner's model differs from the wanted one. Columns are compared by value, and not by name."""
 
+import re
 from collections.abc import Iterator
 from typing import Any, NamedTuple
 
@@ -16,7 +17,6 @@ from logitcourse.study.models.description import (
     MAXDIFF,
     STACKED,
     Model,
-    term_of,
 )
 
 # These leave the fitted probabilities as they are. They matter only to an answer that reads these attributes.
@@ -146,7 +146,8 @@ def _spans(columns: np.ndarray, targets: np.ndarray) -> np.ndarray:
 
 
 def _terms(columns: list[str]) -> list[str]:
-    return list(dict.fromkeys(map(term_of, columns)))
+    """Those of the formula that gave these columns, as distance:school gave distance:school[T.primary]."""
+    return list(dict.fromkeys(re.sub(r"\[[^\]]*\]", "", column) for column in columns))
 
 
 def _of_structure(theirs: Model, wanted: Model, order: list[int]) -> Iterator[Difference]:

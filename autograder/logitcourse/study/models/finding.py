@@ -23,8 +23,9 @@ from IPython import get_ipython
 from IPython.utils.capture import capture_output
 
 from logitcourse.notebooks.running import new_variables
+from logitcourse.recording.statements import Names, describe
 from logitcourse.study.models.description import is_fit
-from logitcourse.study.statements import Step, made_by, used_by
+from logitcourse.study.statements import Step
 
 MAX_NOTES, MAX_ROWS = 40, 20_000  # a note keeps a fit's data in memory
 MAX_CASES = 4  # in a table that describes whom to predict for
@@ -116,8 +117,8 @@ def origins(
     for step, code in _behind(past, part):
         values += (made := noted(step))
         if any(map(is_fit, made)):
-            seen |= made_by(step.statement)
-        names |= used_by(code)
+            seen |= step.made
+        names |= describe(code).needs
         found.attributes |= {node.attr for node in ast.walk(code) if isinstance(node, ast.Attribute)}
     # In a script nothing is noted, and a fit is found only by its name.
     values += [variables[name] for name in sorted(names - seen) if is_fit(variables.get(name))]
@@ -128,14 +129,14 @@ def origins(
 
 def _behind(past: list[Step], part: str | None = None) -> Iterator[tuple[Step, ast.stmt]]:
     """Each step that the answer depends on, with its code. Of a dict, only this part's entry counts."""
-    needed: set[str] = set()
+    needed = Names()
     for step in past:
-        if step is past[0] or made_by(step.statement) & needed:
+        if step is past[0] or step.made & needed:
             code = step.statement
             if isinstance(entries := getattr(code, "value", None), ast.Dict):
                 for key, value in zip(entries.keys, entries.values, strict=True):
                     code = ast.Expr(value) if part and getattr(key, "value", None) == part else code
-            needed = needed - made_by(step.statement) | used_by(code)
+            needed = needed - step.made | describe(code).needs
             yield step, code
 
 

@@ -1,21 +1,15 @@
 """The verdict on a wrong answer, once the learner's model and code have been read."""
 
 import warnings
+from contextlib import suppress
 from dataclasses import replace
 from difflib import SequenceMatcher
 from typing import Any
 
 from logitcourse.checking.problem import Parts, Problem, joined
 from logitcourse.checking.verdict import Verdict
-from logitcourse.study.models.description import (
-    CONDITIONAL,
-    LEAST_SQUARES,
-    LOGIT,
-    MAXDIFF,
-    STACKED,
-    Model,
-    describe,
-)
+from logitcourse.study.models import description
+from logitcourse.study.models.description import Model, describe
 from logitcourse.study.models.differences import (
     RECODINGS,
     Difference,
@@ -25,18 +19,18 @@ from logitcourse.study.models.differences import (
 )
 from logitcourse.study.models.finding import Origins, Solution, noted_in, origins
 from logitcourse.study.repairs import read_the_code
-from logitcourse.study.statements import history, learners_frame
+from logitcourse.study.statements import learners_work
 
 MAX_FITS = 8  # more than this is a simulation, whose samples are not ours
 NO_DIFFERENCE = Difference("none")
 
 METHODS = {
-    LOGIT: "a logit model",
-    LEAST_SQUARES: "a linear regression, fitted by least squares",
+    description.LOGIT: "a logit model",
+    description.LEAST_SQUARES: "a linear regression, fitted by least squares",
     "identity link": "a linear regression, which is what GLM fits if it is given no family",
-    CONDITIONAL: "a conditional logit, which compares the alternatives within each choice set",
-    STACKED: "the stacked trinomial logit",
-    MAXDIFF: "the MaxDiff choice model",
+    description.CONDITIONAL: "a conditional logit, which compares the alternatives within each choice set",
+    description.STACKED: "the stacked trinomial logit",
+    description.MAXDIFF: "the MaxDiff choice model",
 }
 _RECODED = "That gives the same probabilities, but other coefficients."
 SENTENCES = {
@@ -75,11 +69,10 @@ def diagnose(problem: Problem, answer: object, verdict: Verdict, solution: Solut
     """The verdict, with what is wrong in the caller's model or, if nothing is, in the caller's code."""
     if verdict.status != "incorrect":
         return verdict
-    try:
-        with warnings.catch_warnings(action="ignore"):
-            found = _findings(problem, verdict, solution) if solution and problem.is_data else {}
-    except Exception:  # this only adds to a verdict, so it must never get in the learner's way
-        found = {}
+    found = {}
+    # This only adds to a verdict, so no failure of it may get in the learner's way.
+    with suppress(Exception), warnings.catch_warnings(action="ignore"):
+        found = _findings(problem, verdict, solution) if solution and problem.is_data else {}
     if all(difference.code in {*RECODINGS, "none"} for difference, _ in found.values()):
         verdict = read_the_code(problem, answer, verdict)
     if None in found:
@@ -96,9 +89,7 @@ def _findings(
     problem: Problem, verdict: Verdict, solution: Solution
 ) -> dict[str | None, tuple[Difference, str]]:
     """For the answer, or for each wrong part: a difference, and what to call the model that has it."""
-    if (frame := learners_frame()) is None or not (past := history(frame)):
-        return {}
-    variables, found = {**frame.f_globals, **frame.f_locals}, {}
+    (past, variables), found = learners_work(), {}
     wrong: list[str | None] = [name for name, part in verdict.parts if part.status == "incorrect"]
     for part in wrong if isinstance(problem, Parts) and verdict.parts else [None]:
         theirs = origins(past, part, variables, noted_in)

@@ -137,11 +137,9 @@ def call(function: Any, /, *arguments: Any, **keywords: Any) -> Any:
     name, owner = getattr(function, "__name__", ""), getattr(function, "__self__", None)
     is_method = owner is not None and type(owner) is not ModuleType
     operands = [*([owner] if is_method else []), *arguments, *keywords.values()]
-    if len(arguments) > _most_arguments(function, name, is_method):
-        raise Refused
-    if name not in ("dict", "assign") and not KEYWORDS.issuperset(keywords):
-        raise Refused
-    if _might_be_huge(name, operands):
+    has_odd_keywords = name not in ("dict", "assign") and not KEYWORDS.issuperset(keywords)
+    has_too_many = len(arguments) > _most_arguments(function, name, is_method)
+    if has_odd_keywords or has_too_many or _might_be_huge(name, operands):
         raise Refused
     result = function(*arguments, **keywords)
     result = list(result) if isinstance(result, Iterator) else result

@@ -171,8 +171,7 @@ class Replay:
                 yield self._evaluate(node, scope)
 
     def _items(self, node: ast.expr, scope: Scope) -> Any:
-        items = self._evaluate(node, scope)
-        if len(items) > purity.MAX_COUNT:
+        if len(items := self._evaluate(node, scope)) > purity.MAX_COUNT:
             raise Refused
         return items
 

@@ -19,7 +19,7 @@ from logitcourse.study.repairs.evidence import Goal, numbers
 from logitcourse.study.repairs.kinds import OF_EITHER, OF_THE_FINGERS
 from logitcourse.study.repairs.replay import Exhausted, Replay
 from logitcourse.study.repairs.wording import told
-from logitcourse.study.statements import Step, history, learners_frame, steps_behind
+from logitcourse.study.statements import Step, learners_work, steps_behind
 
 WORK = 250_000  # in the units of replay.py
 JUDGING = 40  # the work of setting one repaired answer against the right one
@@ -47,12 +47,12 @@ def read_the_code(problem: Problem, answer: object, verdict: Verdict) -> Verdict
 
 
 def _diagnosed(problem: Problem, answer: object, verdict: Verdict) -> Verdict:
-    frame = learners_frame()
+    past, variables = learners_work()
     parts = dict(verdict.parts) if isinstance(problem, Parts) else {}
     wrong: list[str | None] = [name for name, part in parts.items() if part.status == "incorrect"]
     goals = [Goal(problem, name, answer) for name in (wrong if parts else [None])]
     goals = [goal for goal in goals if not goal.problem.options()]  # a letter is never repaired
-    if frame is None or not goals:
+    if not goals:
         return verdict
 
     def is_the_answer(value: Any) -> bool:
@@ -61,8 +61,8 @@ def _diagnosed(problem: Problem, answer: object, verdict: Verdict) -> Verdict:
             return callable(value) and said[0] == said[1]  # of a call, and what it returned or raised
         return bool(to_plain(value) == to_plain(answer))
 
-    replay = Replay({**frame.f_globals, **frame.f_locals}, WORK)
-    code = _replayable(history(frame), replay, is_the_answer)
+    replay = Replay(variables, WORK)
+    code = _replayable(past, replay, is_the_answer)
     is_known = all(parts.get(goal.name or "", verdict).kind == "mistake" for goal in goals)
     with suppress(Exhausted):  # the likeliest repairs come first, so what is left untried matters least
         for edit in edits(code, replay, _givens(goals, replay)):

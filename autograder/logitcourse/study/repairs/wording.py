@@ -62,11 +62,7 @@ def _where(fits: Fits, code: Code) -> str:
         pieces = [code.text[a:b] for a, b in code.spans.values() if a <= start and end <= b]
         piece = min((each for each in pieces if line.count(each) == 1), key=len, default=line)
         if len(line) > MAX_QUOTE:  # cut it so that the slip stays in sight
-            at = (
-                max(0, line.find(piece) - 20)
-                if piece != line
-                else max(0, line.find(code.text[start:end]) - 40)
-            )
+            at = max(0, line.find(piece) - 20 if piece != line else line.find(code.text[start:end]) - 40)
             place = _quoted("…" * bool(at) + line[at:])
         if not re.fullmatch(r"(\w+ *=|return)? *", line.removesuffix(piece)):
             place = f"{_quoted(piece)}, in {place}"
