@@ -1,5 +1,8 @@
-"""What an assignment's key imports, in one line. autograder/ASSIGNMENTS.md says how to write one."""
+"""What an assignment's key imports, in one line. autograder/KEYS.md lists the kinds of problem."""
 
+from typing import Any
+
+from logitcourse import topics
 from logitcourse.assignment import Question
 from logitcourse.checking.choice import Choice, Right, Wrong
 from logitcourse.checking.numeric import Value
@@ -31,3 +34,10 @@ __all__ = [
     "Value",
     "Wrong",
 ]
+
+
+def __getattr__(name: str) -> Any:
+    """Every other kind of problem, which is loaded only if a key asks for it."""
+    if name[0].isupper() and (kind := topics.everything().get(name)):
+        return kind
+    raise AttributeError(f"module {__name__!r} has no attribute {name!r}")

@@ -1,6 +1,7 @@
 """The examples in the manuals and docstrings run, and the manuals' links and names are real."""
 
 import doctest
+import inspect
 import re
 import subprocess
 import sys
@@ -10,7 +11,9 @@ from pathlib import Path
 import pytest
 
 import logitcourse
+from logitcourse import key, topics
 from logitcourse.chapters.catalogue import asked
+from logitcourse.checking.problem import Problem
 
 ROOT = Path(__file__).parents[2]
 FOLDERS = ["autograder", "binder", "course", "lib", "solutions"]
@@ -33,12 +36,37 @@ def test_links_lead_to_files(page):
 
 def test_the_teaching_guide_names_mistakes_that_each_chapter_recognises():
     guide = (ROOT / "autograder/TEACHING.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\| (\d+)\. .*?\| (`.*?) \|", guide, re.M)
+    rows = re.findall(r"^(\d+) \|(`.*?) \|", guide, re.M)
     assert len(rows) > 15
     for chapter, named in rows:
         there = [each for each in asked().values() if each.number.startswith(f"{chapter}.")]
         known = {name for each in there for name, _ in each.problem.wrong_answers()}
         assert set(re.findall(r"`(.*?)`", named)) <= known, chapter
+
+
+KEYS = (ROOT / "autograder/KEYS.md").read_text(encoding="utf-8")
+KINDS = re.findall(r"^`(\w+)\((.*?)\)` \|`(.*?)` \|", KEYS, re.M)
+
+
+def test_the_keys_reference_lists_each_kind_of_problem():
+    kinds = [each for each in topics.everything().values() if isinstance(each, type)]
+    bases = {base for each in kinds for base in each.__bases__}
+    listed = {name for name, _, _ in KINDS}
+    assert {each.__name__ for each in kinds if issubclass(each, Problem) and each not in bases} <= listed
+
+
+def test_the_keys_reference_has_true_signatures_and_examples_that_work():
+    names = vars(key) | {name: getattr(key, name) for name, _, _ in KINDS}
+    exec(re.search(r"```python\n(.*?)```", KEYS, re.S)[1], names)
+    for name, stated, example in KINDS:
+        real = inspect.signature(names[name]).parameters.values()
+        spelt = {str(p.replace(annotation=p.empty)).replace("'", '"'): p for p in real}
+        stated = [each for each in stated.split(", ") if each != "..."]
+        # Optional arguments that only help to name a mistake may be left out.
+        assert stated == [text for text, p in spelt.items() if text in stated or p.default is p.empty], name
+        problem = eval(example, names)
+        assert type(problem) is names[name] and problem.is_right(problem.right_answer()), name
+        assert problem.form() is not None
 
 
 PACKAGE = Path(logitcourse.__file__).parent

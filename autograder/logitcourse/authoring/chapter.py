@@ -47,7 +47,11 @@ def cells_of(source: Source) -> list[NotebookNode]:
 
 
 def minutes(source: Source) -> int:
-    """The working time, to the nearest five minutes, by the rule that TEACHING.md states."""
+    """An estimate of the working time, to the nearest five minutes.
+
+    It allows for the words, and a minute for each given cell. An exercise takes 2 minutes if it has options,
+    3 if it is a calculation, 5 if it fits a model, and 20 if it is the closing analysis.
+    """
     if "minutes" in source.details:
         return int(source.details["minutes"])
     blocks = source.shown

@@ -1,14 +1,9 @@
 """What an instructor's own key may do: fail on some ids, give part marks, and ask for slopes or a plot."""
 
-import inspect
-import re
-from pathlib import Path
-
 import nbformat
 import pandas as pd
 import pytest
 
-from logitcourse import key
 from logitcourse.files.writing import write
 from logitcourse.key import Baseline, Cumulative, Parts, PolyLogit, Question, Slopes, Value
 from logitcourse.notebooks.cells import named
@@ -121,19 +116,6 @@ def test_a_table_and_a_figure_stay_below_the_answer_as_text_and_picture(quiz):
     text, picture = copy.cells[copy.cells.index(named(copy, "reason")) + 1].outputs
     assert (list(text.data), picture.data) == (["text/plain"], shown[1])
     assert text.data["text/plain"].split() == ["odds", "<img", "src=x>", "1.25"]
-
-
-def test_the_manuals_reference_has_true_signatures_and_examples_that_work():
-    names = vars(key) | {"women": (women := load_contraception())}
-    names["fit"] = PolyLogit.from_formula("method ~ age", women, Baseline("none")).fit()
-    manual = (Path(__file__).parents[2] / "ASSIGNMENTS.md").read_text(encoding="utf-8")
-    rows = re.findall(r"^\| `(\w+)\((.*)\)` \| the .* \| `(.*)` \|$", manual, re.M)
-    assert len(rows) == 6
-    for name, arguments, example in rows:
-        stated = [each.partition("=")[0] for each in arguments.split(", ")]
-        assert stated == list(inspect.signature(names[name]).parameters)[: len(stated)]
-        problem = eval(example, names)
-        assert problem.is_right(problem.right_answer())
 
 
 def test_a_plot_is_marked_by_eye(example, new_course, tmp_path):
