@@ -4,7 +4,7 @@ import formulaic
 import numpy as np
 import pandas as pd
 import pytest
-from hypothesis import given, settings
+from hypothesis import example, given, settings
 from hypothesis import strategies as st
 from numpy.testing import assert_allclose
 
@@ -151,6 +151,8 @@ NAMES = st.sampled_from(["x", "group", "shift", "flag", "np.exp(x)"])
     ),
     st.sets(st.sampled_from(["flag", "group", "shift"])),
 )
+@example([("*", ["group", "x", "shift", "flag"]), ("*", ["np.exp(x)"])], set())
+@example([("*", ["shift", "group"]), (":", ["x", "group"])], set())
 def test_the_matrix_is_that_of_formulaic(summands, wrapped):
     random = np.random.default_rng(0)
     data = pd.DataFrame({"y": np.arange(30) % 3, "x": random.normal(size=30), "flag": np.arange(30) % 2 == 0})

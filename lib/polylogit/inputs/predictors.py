@@ -1,5 +1,6 @@
 """Turn predictors into a matrix of numbers, in the same way for the data fitted and for new data."""
 
+import math
 import re
 from collections.abc import Mapping
 from functools import cached_property
@@ -34,6 +35,7 @@ class Columns:
         self.variables, self.plain, self.categories = data.names, data.names, data.categories()
         self.terms = {str(name): [str(name)] for name in data.names}
         self.factors = {term: {term: [name]} for term, name in zip(self.terms, data.names, strict=False)}
+        self.products: dict[str, tuple[str, ...]] = {}  # the columns that only multiply other columns
         for name, levels in self.categories.items():
             self.terms[str(name)] = [f"{name}[T.{level}]" for level in levels[1:]]
 
@@ -95,6 +97,7 @@ class Columns:
                 dummies |= {name: Dummy(used[0], names[name], absent[0]) for name in present & set(names)}
         return dummies
 
+    @np.errstate(all="ignore")  # a column that is not finite is named below
     def matrix(self, data: Variables) -> Array:
         """Rows × columns, for data with no missing value."""
         place, numbers = {column: k for k, column in enumerate(self.columns)}, data.numbers
@@ -110,6 +113,8 @@ class Columns:
             codes = self._codes(data, name)
             for code, dummy in enumerate(self.terms[str(name)], start=1):
                 X[:, place[dummy]] = codes == code
+        for column, parts in self.products.items():
+            X[:, place[column]] = math.prod(X[:, place[part]] for part in parts)
         for column, values in self._computed(data).items():
             X[:, place[column]] = values
         if not np.isfinite(X).all():

@@ -1,10 +1,11 @@
-"""Have formulaic code the terms of a formula that compute or multiply something."""
+"""Have formulaic code the terms of a formula that are more than variables and their plain products."""
 
 import ast
 import inspect
 import re
 import warnings
 from functools import cached_property, partial
+from itertools import product
 from typing import Any
 
 import numpy as np
@@ -31,10 +32,20 @@ class Terms(Columns):
         super().__init__(data)
         found = partial(variables_of, columns=data.source.columns)
         self.factors = {str(term): {each.expr: found(each) for each in term.factors} for term in terms}
-        shared = {factor for each in self.factors.values() if len(each) > 1 for factor in each}
-        self.plain = list((self.factors.keys() & data.names) - shared - data.wrapped)
+        bare = (self.factors.keys() & data.names) - data.wrapped
+        crossed = {term: list(each) for term, each in self.factors.items() if len(each) > 1}
+        known = [set(each) for each in self.factors.values()]
+        # Beside all its lower terms, as in a * b, an interaction is only the products of their columns.
+        if all(name in bare and set(names) - {name} in known for names in crossed.values() for name in names):
+            for term, names in crossed.items():
+                parts = [each[::-1] for each in product(*(self.terms[name] for name in names[::-1]))]
+                self.terms[term] = list(map(":".join, parts))
+                self.products |= dict(zip(self.terms[term], parts, strict=True))
+            self.plain, done = list(bare), bare.union(crossed)
+        else:
+            self.plain = list(done := bare.difference(*crossed.values()))
         self._fitted, self._coded = data, dict[str, Array]()
-        if computed := [term for term in terms if str(term) not in self.plain]:
+        if computed := [term for term in terms if str(term) not in done]:
             self._learn(computed, counts)
         self.terms = {term: self.terms[term] for term in self.factors}
 
