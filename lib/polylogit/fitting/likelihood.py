@@ -153,10 +153,8 @@ class Softmax(Likelihood):
     def _odds(self, eta: Array) -> tuple[Array, Array, Array]:
         """Each level's log odds and odds against one level, and the total of the odds."""
         log_odds = self.raises @ eta
-        if (
-            max(log_odds.max(initial=0), -log_odds.min(initial=0)) > 60
-        ):  # against each row's likeliest level, they cannot overflow
-            log_odds -= log_odds.max(axis=0)
+        if max(log_odds.max(initial=0), -log_odds.min(initial=0)) > 60:
+            log_odds -= log_odds.max(axis=0)  # against each row's likeliest level, they cannot overflow
         odds = np.exp(log_odds)
         return log_odds, odds, odds.sum(axis=0)
 

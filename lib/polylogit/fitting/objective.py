@@ -22,6 +22,7 @@ WIDE = 4  # columns to each pair of logits, from which it is quicker to go pair 
 CACHE = 2**17  # numbers to work on at a time: few enough to stay in the processor's cache
 SMALL = 10_000  # rows × parameters, below which numpy's overhead is most of any cost
 LARGE = 40_000  # rows × coefficients, from which single precision saves more than it costs
+HUGE = 10**7  # numbers in Z, from which a copy in single precision would take too much memory
 FEW = 8  # parameters, up to which the information costs less than the steps that it saves
 
 
@@ -82,7 +83,7 @@ class Objective:
 
     def rough(self) -> "Objective | None":
         """A copy in single precision, for the early steps, if there are rows enough to repay it."""
-        if self.Z.size * self.layout.n_logits < LARGE:
+        if self.Z.size * self.layout.n_logits < LARGE or self.Z.size > HUGE:
             return None
         rough = copy(self)
         rough.likelihood = self.likelihood.rough
