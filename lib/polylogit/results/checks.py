@@ -11,7 +11,7 @@ from polylogit.fitting.covariance import critical_value
 from polylogit.inputs.labelled import Array, Axes, Codes, Column, Mask, Table
 from polylogit.inputs.sample import Sample
 from polylogit.inputs.tables import column, is_numeric
-from polylogit.results.estimates import plots
+from polylogit.results import plots
 from polylogit.results.paper import Reports
 
 
@@ -194,14 +194,14 @@ class Checks(Reports):
     ) -> Axes:
         """The table of `observed_and_fitted`: observed shares as points, and the model as lines."""
         table = self.observed_and_fitted(by, bins=bins, alpha=alpha)
-        return plots().beside_the_data(table, "Share", alpha, ax)
+        return plots.beside_the_data(table, "Share", alpha, ax)
 
     def plot_empirical_logits(
         self, by: str, *, bins: int = 10, alpha: float = 0.05, ax: Axes | None = None
     ) -> Axes:
         """The table of `empirical_logits`: observed logits as points, and the model as lines."""
         table = self.empirical_logits(by, bins=bins, alpha=alpha)
-        return plots().beside_the_data(table, "Log odds", alpha, ax)
+        return plots.beside_the_data(table, "Log odds", alpha, ax)
 
     def plot_calibration(
         self,
@@ -215,7 +215,7 @@ class Checks(Reports):
     ) -> Axes:
         """The table of `calibration`. Where the probabilities are right, the points lie on the diagonal."""
         table = self.calibration(new, y=y, weights=weights, bins=bins, alpha=alpha)
-        return plots().calibration(table, alpha, ax)
+        return plots.calibration(table, alpha, ax)
 
     def _forecasts(self, new: Any = None, y: Any = None, weights: Any = None) -> Forecasts:
         """For the rows fitted, or for the complete rows of new data."""

@@ -11,8 +11,8 @@ from polylogit.fitting.covariance import critical_value
 from polylogit.fitting.estimation import Fitted
 from polylogit.fitting.profile import profile_limits
 from polylogit.inputs.labelled import Array, Axes, check_choice
-from polylogit.results import hypotheses
-from polylogit.results.estimates import TermEstimates, plots, wald_table
+from polylogit.results import hypotheses, plots
+from polylogit.results.estimates import TermEstimates, wald_table
 from polylogit.results.ratios import coefficient
 
 EVERY_LOGIT = "every logit"
@@ -107,7 +107,7 @@ class Coefficients(TermEstimates):
         """Each slope with its interval. `towards` turns the logits, as for `odds_ratios`."""
         slopes = self._log_ratios(np.eye(len(self._sample.columns))[1:], alpha, towards, "wald")
         labels = [coefficient(self._sample, self._sample.columns[1 + k]).label({}) for k in slopes.index]
-        return plots().forest(slopes.assign(label=labels), "Change in the log odds", alpha, ax)
+        return plots.forest(slopes.assign(label=labels), "Change in the log odds", alpha, ax)
 
     def _log_ratios(
         self, changes: Iterable[Array | None], alpha: float, towards: str | None, method: str

@@ -6,7 +6,6 @@ import html
 from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
-from importlib import import_module
 from typing import Any
 
 import numpy as np
@@ -27,11 +26,6 @@ def wald_table(
     with np.errstate(divide="ignore", invalid="ignore"):
         columns = {name: estimate, "se": se, "z": estimate / se, "pvalue": covariance.pvalues(estimate / se)}
     return pd.DataFrame(columns | {"lower": estimate - half, "upper": estimate + half}, index)
-
-
-def plots() -> Any:
-    """The module that draws, loaded when it is first needed, since matplotlib is slow to import."""
-    return import_module("polylogit.results.plots")
 
 
 def as_pvalue(p: float) -> str:

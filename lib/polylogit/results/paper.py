@@ -10,9 +10,9 @@ import numpy as np
 import pandas as pd
 
 from polylogit.inputs.labelled import Axes, Values, briefly, listing
-from polylogit.results import hypotheses
+from polylogit.results import hypotheses, plots
 from polylogit.results.coefficients import Coefficients
-from polylogit.results.estimates import as_pvalue, plots
+from polylogit.results.estimates import as_pvalue
 from polylogit.results.ratios import Ratio, sections
 
 LATEX = {"<": r"\textless{}", ">": r"\textgreater{}", "|": r"\textbar{}", "\\": r"\textbackslash{}"}
@@ -86,7 +86,7 @@ class Reports(Coefficients):
     ) -> Axes:
         """A forest plot of the rows of `table`, which explains the arguments."""
         rows = self._reported(alpha, towards, method, at, labels).query("is_reference or coef.notna()")
-        return plots().forest(rows, "Odds ratio", alpha, ax, is_ratio=True)
+        return plots.forest(rows, "Odds ratio", alpha, ax, is_ratio=True)
 
     def _reported(self, alpha: float, towards: str | None, method: str, at: Any, labels: Any) -> pd.DataFrame:
         """The numbers of `table`, as log odds. A reference, or a term with only a test, has none."""

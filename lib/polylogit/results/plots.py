@@ -1,15 +1,15 @@
 """The figures behind the results' plot methods. Each draws on `ax`, or on a new figure, and returns it."""
 
+from __future__ import annotations
+
 from collections.abc import Iterable
 from itertools import cycle
 from typing import Any
 
 import numpy as np
 import pandas as pd
-from matplotlib.axes import Axes
-from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator
 
-from polylogit.inputs.labelled import Array, briefly
+from polylogit.inputs.labelled import Array, Axes, briefly
 from polylogit.style import COLOURS, GREY, LINES, MARKERS, add_legend, as_label, new_axes
 
 UNBROKEN = "\N{NO-BREAK SPACE}"
@@ -43,6 +43,8 @@ def probabilities(
 
 def forest(table: pd.DataFrame, what: str, alpha: float, ax: Axes | None, is_ratio: bool = False) -> Axes:
     """`table` has a label, logit, coef, lower and upper in each row. A reference has only its label."""
+    from matplotlib.ticker import LogLocator, MaxNLocator, NullLocator  # matplotlib is slow to import
+
     if table.empty:
         raise ValueError("The model has no slopes to plot.")
     places, labels = pd.factorize(table["label"] + np.where(np.isinf(table["upper"]), " (no interval)", ""))

@@ -10,9 +10,9 @@ import pandas as pd
 from polylogit.fitting.estimation import Fitted
 from polylogit.inputs.labelled import Axes, Level, Seed, Table, Values
 from polylogit.inputs.logits import with_labels
-from polylogit.results import effects, hypotheses
+from polylogit.results import effects, hypotheses, plots
 from polylogit.results.checks import Checks
-from polylogit.results.estimates import Summary, plots
+from polylogit.results.estimates import Summary
 from polylogit.results.hypotheses import ParallelTest
 from polylogit.results.simulation import draw
 from polylogit.results.wald import ChiSquareTest, chi_square
@@ -266,4 +266,4 @@ class PolyLogitResults(Checks):
         known = sample.data[variable]
         x = sample.categories.get(variable) or np.linspace(known.min(), known.max(), 101)
         table = self.predict_interval(grid := pd.DataFrame(held | {variable: x}), alpha)
-        return plots().probabilities(grid[variable], held, table, variable in sample.categories, alpha, ax)
+        return plots.probabilities(grid[variable], held, table, variable in sample.categories, alpha, ax)

@@ -72,14 +72,7 @@ def roc_curve(is_case: Column, score: Column, weights: Column | None = None) -> 
 def roc_area(is_case: Column, score: Column, weights: Column | None = None) -> float:
     """The area under the ROC curve: P(a case outscores a non-case) + P(they tie) / 2.
 
-    Parameters
-    ----------
-    is_case : list, array or Series of bool
-        Which rows are cases.
-    score : list, array or Series
-        Higher for rows that look more like cases.
-    weights : list, array or Series, optional
-        How many people each row stands for.
+    The arguments are those of `roc_curve`.
 
     Examples
     --------

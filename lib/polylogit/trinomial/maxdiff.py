@@ -15,7 +15,8 @@ from polylogit.inputs.labelled import Array, Axes, Codes, Column, Levels, as_lev
 from polylogit.inputs.responses import code_response
 from polylogit.inputs.tables import column, refuse_slips
 from polylogit.inputs.variables import MOST_CATEGORIES
-from polylogit.results.estimates import Estimates, Summary, plots
+from polylogit.results import plots
+from polylogit.results.estimates import Estimates, Summary
 from polylogit.stacking import BLOCKS, NEGATIVE, POSITIVE, stacked_rows
 from polylogit.structures import softmax
 
@@ -222,4 +223,4 @@ class MaxDiffResults(Estimates):
     def plot_coefficients(self, *, alpha: float = 0.05, ax: Axes | None = None) -> Axes:
         """Each utility with its interval, from the highest down."""
         table = self._table(alpha).sort_values("coef", ascending=False)
-        return plots().forest(table.assign(label=table.index.map(str), logit=""), "Utility", alpha, ax)
+        return plots.forest(table.assign(label=table.index.map(str), logit=""), "Utility", alpha, ax)

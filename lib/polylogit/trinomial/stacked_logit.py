@@ -22,7 +22,8 @@ from polylogit.inputs.labelled import Array, Axes, Column, Level, Levels, Table,
 from polylogit.inputs.reading import Reader
 from polylogit.inputs.responses import require_three
 from polylogit.inputs.sample import Sample
-from polylogit.results.estimates import Summary, TermEstimates, plots
+from polylogit.results import plots
+from polylogit.results.estimates import Summary, TermEstimates
 from polylogit.results.ratios import coefficient
 from polylogit.structures import expit
 from polylogit.trinomial import classification
@@ -230,16 +231,16 @@ class TrinomialResults(TermEstimates):
         slopes = self._table(alpha).loc[self._sample.predictors.columns[1:]]
         labels = [coefficient(self._sample, column).label({}) for column in slopes.index]
         table = slopes.assign(label=labels, logit="higher vs lower levels")
-        return plots().forest(table, "Change in the log odds", alpha, ax)
+        return plots.forest(table, "Change in the log odds", alpha, ax)
 
     def plot_roc(self, *, ax: Axes | None = None) -> Axes:
         """The ROC curve of each level against the rest."""
-        return plots().roc_curves({level: self.roc_curve(level) for level in self.levels}, self.roc_areas, ax)
+        return plots.roc_curves({level: self.roc_curve(level) for level in self.levels}, self.roc_areas, ax)
 
     def plot_scores(self, *, ax: Axes | None = None) -> Axes:
         """How the score is spread in each observed class, with the cut-offs."""
         sample = self._sample
-        return plots().scores(self.score_rows(sample.X), sample.counts(), self.levels, self.cutoffs, ax)
+        return plots.scores(self.score_rows(sample.X), sample.counts(), self.levels, self.cutoffs, ax)
 
 
 def linear_score(X: Array, coefficients: Array) -> Array:
