@@ -82,6 +82,10 @@ def test_errors_are_clustered_by_the_respondents_if_they_are_named(design, close
     theirs = sm.Logit(y2, X2).fit(disp=False, cov_type="cluster", cov_kwds=options)
     assert_allclose(closed_form(counts)["se"], theirs.bse)
     assert_allclose(closed_form(counts[::-2])["se"], theirs.bse[::-2])
+    assert_allclose(closed_form(counts.rename(index=str.upper))["se"], theirs.bse)
+    assert_allclose(closed_form(counts.reset_index())["se"], theirs.bse)
+    with pytest.warns(UserWarning, match="there are 6"):
+        count_choices(tasks[: 6 * 52], "issue", "choice", task=["respondent", "task"])
     with pytest.raises(ValueError, match="Put the respondent first"):
         count_choices(tasks, "issue", "choice", task=["task", "respondent"])
 

@@ -245,3 +245,11 @@ def test_numbers_left_as_text_do_not_become_dummies(toy, written):
 
 def test_codes_with_a_leading_zero_are_categories(toy):
     assert len(fit(toy.assign(state=(toy.index % 12).map("{:02}".format)), "y ~ state").coef) == 12
+
+
+def test_arguments_in_the_wrong_place_are_named(toy):
+    for formula, data in [("y ~ x", "people.csv"), (toy, "y ~ x")]:
+        with pytest.raises(ValueError, match="read_csv"):
+            PolyLogit.from_formula(formula, data, Cumulative())
+    with pytest.raises(ValueError, match=r"alpha must.*'higher'"):
+        PolyLogit.from_formula("y ~ x", toy, Cumulative()).fit().odds_ratios("higher")

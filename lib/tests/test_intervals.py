@@ -303,7 +303,7 @@ def test_intervals_with_sampling_weights_hold_their_level():
 @pytest.mark.slow
 @pytest.mark.parametrize(("clusters", "rate"), [(12, 0.02), (24, 0.02), (100, 0.05)])
 def test_with_few_clusters_and_many_slopes_the_test_of_parallel_slopes_is_too_cautious(clusters, rate):
-    """The manual gives these rates, for a test with 12 degrees of freedom."""
+    """The manual gives the first of these rates, for a test with 12 degrees of freedom."""
     random, cluster, rejected = np.random.default_rng(0), np.arange(1200) % clusters, []
     for _ in range(500):
         X = np.column_stack([cluster % 2, random.normal(size=(1200, 3))])

@@ -176,8 +176,8 @@ def covariance_of(
 
 def critical_value(alpha: float) -> float:
     """The normal curve's: 1.96 for alpha = 0.05."""
-    if not 0 < alpha < 1:
-        raise ValueError(f"alpha must lie between 0 and 1 (0.05 gives a 95% interval); got {alpha}.")
+    if isinstance(alpha, str) or not 0 < alpha < 1:
+        raise ValueError(f"alpha must lie between 0 and 1 (0.05 gives a 95% interval); got {alpha!r}.")
     return -NormalDist().inv_cdf(alpha / 2)
 
 

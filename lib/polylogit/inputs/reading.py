@@ -2,6 +2,7 @@
 
 from collections.abc import Callable
 from functools import partial
+from os import PathLike
 from typing import Any
 
 import numpy as np
@@ -31,6 +32,8 @@ class Reader:
         from polylogit.inputs.formula import parse  # formulaic is slow to import
         from polylogit.inputs.terms import Terms
 
+        if not isinstance(formula, str) or isinstance(data, str | PathLike):
+            raise ValueError("Give the formula as text, and then a table, such as pd.read_csv(file) returns.")
         source = pd.DataFrame(data)  # a new table on the same values
         names, variables, terms = parse(formula, source, self.weights)
         given = responses.named_responses(source, names, self.weights)

@@ -81,22 +81,30 @@ def count_choices(
         usual = table[["best", "worst"]].div(table["total"], axis=0).to_numpy()
         excess = pd.DataFrame((np.c_[codes == 2, codes == 0] - usual[shown]) * np.sqrt(counts)[:, None])
         by_item = excess.groupby([shown, first.values], observed=True).sum().groupby(level=0)
-        keys = [_key(*row) for row in table.itertuples()]
-        table.attrs[CLUSTERED] = {keys[k]: (people.T @ people).values.tolist() for k, people in by_item}
+        known = table.attrs.setdefault(CLUSTERED, {})  # by the counts, since an item may be renamed
+        for (name, *numbers), (_, people) in zip(table.itertuples(), by_item, strict=True):
+            known.setdefault(_key(*numbers), {})[str(name)] = (people.T @ people).values.tolist()
+    elif others and first.nunique() > 1:
+        warnings.warn(
+            f"Clustered errors need {FEWEST_CLUSTERS} respondents, and there are {first.nunique()}. So the "
+            "scores' errors will describe these people alone, and be too small for a population.",
+            stacklevel=2,
+        )
     return table
 
 
-def _key(item: Any, N: float, B: float, W: float) -> str:
-    """With its counts, so that nothing is remembered of an item whose counts were changed."""
-    return f"{item}: {N:.0f} {B:.0f} {W:.0f}"
+def _key(N: float, B: float, W: float) -> str:
+    return f"{N:.0f} {B:.0f} {W:.0f}"
 
 
 def _errors(counts: pd.DataFrame, independent: Array, by_best: Array, by_worst: Array) -> Array:
     """Standard errors by the delta method, if `count_choices` measured how B and W vary between people."""
     se, known = independent.copy(), counts.attrs.get(CLUSTERED, {})
-    for k, row in enumerate(counts.itertuples() if known else []):
-        if np.isfinite(gradient := np.array([by_best[k], by_worst[k]])).all() and _key(*row) in known:
-            se[k] = np.sqrt(gradient @ known[_key(*row)] @ gradient)
+    for k, (name, *numbers) in enumerate(counts.itertuples() if known else []):
+        gradient, alike = np.array([by_best[k], by_worst[k]]), known.get(_key(*numbers))
+        if alike and np.isfinite(gradient).all():
+            errors = {each: np.sqrt(gradient @ covariance @ gradient) for each, covariance in alike.items()}
+            se[k] = errors.get(str(name), max(errors.values()))  # renamed, with a twin's counts: be cautious
     return se
 
 

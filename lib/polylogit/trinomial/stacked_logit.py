@@ -53,7 +53,8 @@ class TrinomialLogit:
     levels : list, optional
         The negative, neutral and positive responses, in that order.
     intercept : {"flipped", "separate", "none"}
-        Flipped with the predictors, separate for each half of the stack, or left out.
+        Flipped with the predictors, separate for each half of the stack, or left out. With "separate", the
+        score uses half their difference. With "none", a category's first level still has no dummy.
     weights : list, array or Series, optional
         How many people each row stands for.
     sampling_weights : list, array or Series, optional
