@@ -1,4 +1,4 @@
-"""Time estimates plus standard errors beside the peers, by the clock, and print a Markdown table.
+"""Time estimates plus standard errors beside the peers, by the clock, and print a Markdown table of ratios.
 
     python lib/benchmarks/peers.py [WORD ...]     # only the rows that contain every word
 
@@ -50,15 +50,13 @@ class Case:
     rows: int
     columns: int
     levels: int
-    interface: str = (
-        "arrays"  # or a formula: "formula" if it is a plain sum, and otherwise a key of EXTRA_TERMS
-    )
+    interface: str = "arrays"  # or a formula: "formula" for a plain sum, and otherwise a key of EXTRA_TERMS
     correlation: float = 0.3
 
     @property
-    def label(self) -> str:
-        model = self.model if self.correlation else f"{self.model}, uncorrelated"
-        return f"| {model} | {self.rows:,} × {self.columns}, {self.levels} | {self.interface} |"
+    def shape(self) -> str:
+        shape = f"{self.rows:,}×{self.columns}, K={self.levels}, {self.interface}"
+        return shape if self.correlation else f"{shape}, uncorrelated"
 
 
 def cases() -> list[Case]:
@@ -242,15 +240,19 @@ def race(case: Case, sessions: list) -> tuple[float, str, float]:
 
 
 def main(words: list[str]) -> None:
-    print("| Model | Rows × predictors, K | From | polylogit, ms | Fastest peer | Peer, ms | Ratio |")
-    print("|---|---|---|--:|---|--:|--:|")
+    ratios: dict[str, dict[str, str]] = {}
     with ExitStack() as running:
         sessions = [running.enter_context(start_r(threads)) for threads in THREADS]
         for case in cases():
-            if all(word in case.label for word in words):
+            label = f"{case.model}, {case.shape}"
+            if all(word in label for word in words):
                 ours, peer, theirs = race(case, sessions)
-                figures = f"{1000 * ours:,.2f} | {peer} | {1000 * theirs:,.2f} | {theirs / ours:.1f}"
-                print(f"{case.label} {figures} |", flush=True)
+                print(f"{label}: {1000 * ours:,.2f} ms; {peer}: {1000 * theirs:,.2f} ms", flush=True)
+                ratio = round(theirs / ours, 1)
+                ratios.setdefault(case.shape, {})[case.model] = f"**{ratio}**" if ratio < 2 else f"{ratio}"
+    table = pd.DataFrame(ratios).T.fillna("")
+    for row in [["Data", *table], ["---"] * (1 + table.shape[1]), *table.itertuples()]:
+        print("", *row, "", sep="|")
 
 
 if __name__ == "__main__":

@@ -23,7 +23,7 @@ from polylogit import (
     stack,
 )
 
-SIZES = (10_000, 100_000, 1_000_000)
+SIZES = (10_000, 1_000_000)
 
 
 def calls(rows: int) -> dict[str, Callable[[], object]]:
