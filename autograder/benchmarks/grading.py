@@ -8,6 +8,7 @@ with its outputs cleared, so that every notebook must be run, and a large class.
 """
 
 import argparse
+import compileall
 import csv
 import os
 import platform
@@ -26,8 +27,10 @@ import nbformat
 import psutil
 from nbgrader.api import Gradebook
 
+import logitcourse
+import polylogit
 from logitcourse.assignment import Assignment, read_notebook
-from logitcourse.checking.plain import parts_of, to_plain
+from logitcourse.checking.plain import show, to_plain
 from logitcourse.classroom.release import release_assignment
 from logitcourse.classroom.simulation import run_all, solved
 from logitcourse.classroom.store.folder import ClassFolder
@@ -65,14 +68,6 @@ def timed(folder: Path, *commands: list[str]) -> Cost:
     return Cost(time.perf_counter() - start, peak / 1e6)
 
 
-def as_typed(answer: object) -> object:
-    """Plain data as the lists and dicts that a student would type."""
-    labels, values = parts_of(answer) or (None, None)
-    if values is None:
-        return answer
-    return dict(zip(labels, map(as_typed, values), strict=True)) if labels else list(map(as_typed, values))
-
-
 def simulate(folder: ClassFolder, students: int, home: Path) -> None:
     assignment = Assignment(folder.source, folder.key)
 
@@ -83,7 +78,7 @@ def simulate(folder: ClassFolder, students: int, home: Path) -> None:
             problems = {name: asked.problem for name, asked in assignment.questions(student).items()}
             name = chance.choice([name for name, problem in problems.items() if problem])
             _, wrong = chance.choice(list(problems[name].wrong_answers()))
-            instead = {name: f"{name} = {as_typed(to_plain(wrong))!r}"}
+            instead = {name: f"{name} = {show(to_plain(wrong))}"}
         notebook = run_all(solved(folder, student, instead), folder.released.parent)
         write(home / student / folder.name / folder.notebook_name, nbformat.v4.writes(notebook))
 
@@ -151,6 +146,8 @@ def main() -> None:
     parser.add_argument("--large", type=int, default=1000, metavar="STUDENTS", help="0 leaves it out")
     parser.add_argument("--without-nbgrader", action="store_true", help="time only logitcourse")
     options = parser.parse_args()
+    for package in (logitcourse, polylogit):  # as pip does on installing them, and did for nbgrader
+        compileall.compile_dir(package.__path__[0], quiet=1)
 
     print(f"{os.cpu_count()} cores, {platform.machine()}, Python {platform.python_version()}\n")
     print("| Assignment | Grader | Students | Seconds | Rate, against nbgrader's | Peak MB |")

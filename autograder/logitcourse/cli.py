@@ -10,6 +10,7 @@ import sys
 from collections.abc import Iterator
 from contextlib import contextmanager
 from datetime import datetime
+from functools import partial
 from importlib import import_module
 from importlib.util import find_spec, module_from_spec
 from pathlib import Path
@@ -64,6 +65,10 @@ def _skip_nbgraders_server() -> None:
             sys.modules["setuptools.archive_util"] = SimpleNamespace(**unused)  # type: ignore[assignment]
             import_module("nbgrader.utils")
             del sys.modules["setuptools.archive_util"]
+
+
+def _at_a_keyboard() -> bool:
+    return sys.stdin.isatty() and sys.stdout.isatty()
 
 
 @click.group()
@@ -204,7 +209,7 @@ def new(name: str, copied: str | None) -> None:
     "--marks",
     type=FILE,
     multiple=True,
-    help="A file of marks, from the marking page or a spreadsheet. May be repeated.",
+    help="Marks from the marking page, a spreadsheet or an assistant's gradebook.db. May be repeated.",
 )
 @click.option("--regrade", is_flag=True, help="Grade unchanged submissions again too.")
 @click.option("--no-run", is_flag=True, help="Grade the saved answers, and run no student's code.")
@@ -244,6 +249,7 @@ def grade(
             run=not no_run,
             confined=not unconfined,
             say=click.echo,
+            confirm=partial(click.confirm, default=None) if _at_a_keyboard() else None,
         )
 
 

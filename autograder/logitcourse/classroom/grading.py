@@ -41,10 +41,12 @@ def grade_class(
     run: bool = True,
     confined: bool = True,
     say: Callable[[str], None] = print,
+    confirm: Callable[[str], bool] | None = None,
 ) -> None:
     """Grade every student, or `only` some. The files that are published always cover everyone.
 
     With `retry`, work that could not be finished, as under --no-run, is tried again.
+    `confirm` puts a question to the instructor, if there is one at the keyboard.
     """
     with publisher(folder, choices) as desk:
         book, settings = desk.book, desk.settings
@@ -54,7 +56,7 @@ def grade_class(
             raise ClassroomError(
                 f"{folder.all_submitted} has no work on {folder.name}. Give a folder or zip."
             )
-        settings.remember()
+        settings.remember(confirm)
         add_companions(folder.root)
         students = [student for student in everyone if only is None or student in only]
         for question, points in judge.points.items():
@@ -105,5 +107,5 @@ def _judge(folder: ClassFolder, hidden: list[Path], run: bool, confined: bool) -
 
 
 def _summary(result: Result) -> str:
-    points = sum(answer.score or 0 for answer in result.answers.values())
-    return "could not be graded" if result.gaps else f"{number(points)} autograded points"
+    points = f"{number(sum(answer.score or 0 for answer in result.answers.values()))} autograded points"
+    return "could not be graded" if not result.answers else f"{points} so far" if result.gaps else points

@@ -24,7 +24,7 @@ from logitcourse.assignment import NO_ID, Assignment, read_notebook
 from logitcourse.authoring.build import follow_the_key
 from logitcourse.classroom import ClassroomError
 from logitcourse.classroom.grading import grade_class
-from logitcourse.classroom.release import generate
+from logitcourse.classroom.release import enter_cells, write_handout
 from logitcourse.classroom.reports.publishing import publisher
 from logitcourse.classroom.store.database import gradebook_errors
 from logitcourse.classroom.store.folder import ClassFolder
@@ -159,7 +159,8 @@ class Generating(Takeover, NotebookExporter):
         with folder.locked(), gradebook_errors(folder):
             source = read_notebook(folder.source)
             follow_the_key(source, Assignment(folder.source, folder.key).questions(NO_ID))
-            generate(folder, source)
+            enter_cells(folder, source)
+            write_handout(folder, source)
 
 
 class Refusal(NbGraderPreprocessor):

@@ -1,6 +1,5 @@
 """From one student's files to a result: take the saved answers, run for the rest, and judge them all."""
 
-import sys
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from importlib.metadata import distributions
@@ -18,6 +17,7 @@ from logitcourse.classroom.intake.which_notebook import choose
 from logitcourse.classroom.store import handouts
 from logitcourse.classroom.store.folder import ClassFolder
 from logitcourse.classroom.store.results import Answer, Result
+from logitcourse.classroom.tables import number
 from logitcourse.notebooks.cells import answer_sources
 from logitcourse.sandbox.errors import CannotConfine, CannotRun
 from logitcourse.submission.choosing import weigh
@@ -59,8 +59,6 @@ class Judge:
         self._hidden, self._confined = hidden, confined
         self._runner: Runner | None = None
         self._why_not_run = "" if run else "The grader ran no code, because of --no-run."
-        if run and confined and sys.platform != "linux":
-            self._cannot_confine("that needs Linux")
 
     def close(self) -> None:
         if self._runner:
@@ -117,11 +115,8 @@ class Judge:
             try:
                 self._runner = Runner(self.released, self._hidden, self._confined, files=self._files)
             except CannotConfine as error:
-                self._cannot_confine(str(error))
+                self._why_not_run = f"The grader ran no code, as it cannot confine it: {error}."
         return self._runner
-
-    def _cannot_confine(self, why: str) -> None:
-        self._why_not_run = f"The grader ran no code, as it cannot confine it: {why}."
 
     def _judged(self, result: Result, job: Job, found: Findings) -> Result:
         result.typed_id, result.numbers_id = found.student_id or "", found.student_id or job.default_id
@@ -137,7 +132,12 @@ class Judge:
         result.retry = self._why_not_run if found.to_run else ""
         result.doubts = [Flag.of(each) for each in [*found.doubts, *weigh(found, marks, marked)]]
         result.doubts += handouts.fits_another(self._other_handouts, result.numbers_id, found.answers, marks)
-        reasons = {name: str(Flag.of(why)) for name, why in found.pending.items()}
+        reasons = {name: f"{Flag.of(why)}." for name, why in found.pending.items()}
+        # A marker cannot tell by eye whether a stale value is right on this student's numbers.
+        stale = {name: value for name in reasons for value in found.evidence[name].ever_saved[:1]}
+        for name, then in marked(found.answers | stale).items() if stale else ():
+            if name in stale:
+                reasons[name] += f" That value would earn {number(then.score)} of {number(then.points)}."
         for why in dict.fromkeys(reasons.values()):
             names = ", ".join(name for name in reasons if reasons[name] == why)
             result.gaps.append(flag("pending", questions=names, why=why))
@@ -146,6 +146,8 @@ class Judge:
             if name in failing:
                 result.answers[name] = Answer("failed", None, answer.work, answer.value, KEY_FAILS)
                 result.gaps.append(flag("key-fails", question=name, error=failing[name]))
+            elif name in reasons:
+                answer.message = f"This was not graded: {reasons[name]}"
             elif answer.score and (problem := questions[name].problem):
                 earlier = (marks[each].verdict for each in questions[name].builds_on if each != name)
                 answer.follows_slip = not (all(earlier) or problem.accepts(found.answers[name]))
@@ -159,12 +161,14 @@ def _answer(name: str, marked: Mark | None, found: Findings, work: str) -> Answe
             return Answer("unattempted", 0, "", message="There is no answer.")
         return Answer("written", None, text[:MAX_SHOWN])
     if name in found.pending:
-        return Answer("failed", None, work, message=f"This was not graded: {Flag.of(found.pending[name])}.")
+        return Answer("failed", None, work)
     if name in found.failures:
         return Answer("failed", 0, work, message=found.failures[name])
     verdict, score = marked.verdict, marked.score
     blank = f"There is no answer: nothing was stored in {name}."
     message = blank if is_blank(found.answers[name]) else verdict.message
+    if (counted := found.evidence[name].counted) and counted.error:
+        message += f"\nThis value was saved earlier. The code that you handed in fails: {counted.error}"
     value = show(found.answers[name])[:MAX_SHOWN]
     return replace(_verdict(verdict), score=score, work=work, value=value, message=message)
 

@@ -28,6 +28,7 @@ from logitcourse.classroom.roster.class_list import read_roster
 from logitcourse.classroom.store.configuration import configure
 from logitcourse.classroom.store.database import gradebook_errors
 from logitcourse.classroom.store.folder import ClassFolder
+from logitcourse.classroom.store.gradebook import open_book
 from logitcourse.classroom.store.handouts import hand_out
 from logitcourse.classroom.workers import spread
 from logitcourse.files.writing import check_name, next_number, write
@@ -68,12 +69,11 @@ def release_assignment(
     planned.source.cells = [cell for cell in planned.source.cells if not is_verify(cell)]
     with folder.locked(), gradebook_errors(folder):
         _create_gradebook(folder.course.db_url)
-        _enter(folder, planned.source)
-        if due:
-            with Gradebook(folder.course.db_url, folder.course.course_id) as gradebook:
-                gradebook.update_or_create_assignment(folder.name, duedate=due.astimezone(UTC))
+        enter_cells(folder, planned.source)
         _store(folder, planned)
-        _hand_out(folder, planned.source)
+        write_handout(folder, planned.source)
+        with open_book(folder) as book:
+            book.set_due(due.astimezone(UTC).replace(tzinfo=None) if due else book.due)
         if roster:
             write(folder.roster, roster.read_bytes())
     for note in planned.notes:
@@ -85,10 +85,8 @@ def release_assignment(
         say(f"The handout is as it was. Correct the key, or the model answer in {folder.source}.")
     else:
         beside = list(files_beside(folder.released))
-        say(
-            f"Hand out {folder.released}"
-            + (f", with {in_words(beside)} from the same folder" if beside else "")
-        )
+        with_files = f", with {in_words(beside)} from the same folder" if beside else ""
+        say(f"Hand out {folder.released}{with_files}")
     return folder
 
 
@@ -137,9 +135,7 @@ def _add_install_cell(planned: Draft, folder: ClassFolder, install: str | None) 
     earlier = as_it_stands(folder).source.cells if is_in(folder) else []
     cells = [cell for cell in earlier if cell.source.startswith(INSTALL_LINE)]
     if install is not None:
-        planned.files = {
-            name: content for name, content in planned.files.items() if not name.endswith(".whl")
-        }
+        planned.files = {name: data for name, data in planned.files.items() if not name.endswith(".whl")}
         if install.endswith(".whl") and "://" not in install:
             planned.files[Path(install).name] = Path(install).read_bytes()
             install = Path(install).name
@@ -153,10 +149,8 @@ def _store(folder: ClassFolder, planned: Draft) -> None:
     if not (folder.key.is_file() and decode_source(folder.key.read_bytes()) == planned.key):
         _replace(folder, folder.key, planned.key.encode())
     _replace(folder, folder.source, nbformat.writes(planned.source).encode())
-    for name, content in planned.key_files.items():
-        _replace(folder, folder.key.parent / name, content)
-    for name, content in planned.files.items():
-        _replace(folder, folder.source.parent / name, content)
+    for path, content in planned.beside(folder.source, folder.key).items():
+        _replace(folder, path, content)
     for path in [*folder.source.parent.glob("*.whl"), *folder.released.parent.glob("*.whl")]:
         if path.name not in planned.files:
             path.unlink()
@@ -164,13 +158,7 @@ def _store(folder: ClassFolder, planned: Draft) -> None:
         write(path, content)
 
 
-def generate(folder: ClassFolder, source: NotebookNode) -> None:
-    """What nbgrader's `generate_assignment` does, from the class folder's source."""
-    _enter(folder, source)
-    _hand_out(folder, source)
-
-
-def _enter(folder: ClassFolder, source: NotebookNode) -> None:
+def enter_cells(folder: ClassFolder, source: NotebookNode) -> None:
     """Enter the cells in the gradebook, by nbgrader's own steps."""
     course = folder.course
     with Gradebook(course.db_url, course.course_id) as gradebook:
@@ -185,7 +173,7 @@ def _enter(folder: ClassFolder, source: NotebookNode) -> None:
         raise ClassroomError(f"{error}. Release the new version under another name.") from error
 
 
-def _hand_out(folder: ClassFolder, source: NotebookNode) -> None:
+def write_handout(folder: ClassFolder, source: NotebookNode) -> None:
     notebook, _ = ComputeChecksums().preprocess(student_notebook(source), {})
     hand_out(folder, nbformat.writes(notebook).encode())
 

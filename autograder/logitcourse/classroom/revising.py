@@ -30,14 +30,18 @@ class Draft:
     records: dict[Path, bytes] = field(default_factory=dict)  # what the next release will compare with
     notes: list[str] = field(default_factory=list)
 
+    def beside(self, notebook: Path, key: Path) -> dict[Path, bytes]:
+        """Its other files, by where they go if the notebook and the key go there."""
+        pairs = [(notebook, self.files), (key, self.key_files)]
+        return {path.parent / name: data for path, files in pairs for name, data in files.items()}
+
     def staged(self, home: Path, name: str) -> Assignment:
         """The draft as the grader would have it, with no other file in reach."""
         notebook, key = home / "source" / f"{name}.ipynb", home / "keys" / f"{name}.py"
         write(notebook, nbformat.writes(self.source))
         write(key, self.key)
-        for beside, files in [(notebook, self.files), (key, self.key_files)]:
-            for relative, content in files.items():
-                write(beside.parent / relative, content)
+        for path, content in self.beside(notebook, key).items():
+            write(path, content)
         return Assignment(notebook, key)
 
 
@@ -89,11 +93,8 @@ def draft(found: Assignment, folder: ClassFolder, edition: str | None, replace: 
     files = as_it_stands(folder).files if is_in(folder) else {}
     seen = "\n".join(cell.source for cell in student_notebook(source).cells if role(cell) != "aid")
     for name, path in named_files(seen, found.notebook_path.parent).items():
-        if (
-            name.startswith("keys/")
-            or path == found.notebook_path
-            or path.is_relative_to(folder.root / "keys")
-        ):
+        is_a_key = name.startswith("keys/") or path.is_relative_to(folder.root / "keys")
+        if is_a_key or path == found.notebook_path:
             continue
         content, before_path = path.read_bytes(), last / "files" / name
         records[before_path] = content
@@ -110,9 +111,7 @@ def _keeps(own: Path, in_folder: Path, mine: object, theirs: object, before: obj
         return False
     if mine == before:
         return True
-    why = (
-        "differ, and nothing says which is the corrected one" if before is None else "have both been changed"
-    )
+    why = "differ, and nothing says which is corrected" if before is None else "have both been changed"
     raise ValueError(
         f"{own} and {in_folder} {why}. Neither has been touched. Bring every correction into the first, "
         "and release with --replace."
@@ -131,8 +130,6 @@ def _keep_the_edition(mine: Assignment, folder: ClassFolder) -> None:
 
 def _worded_by(key: str, mine: Assignment) -> NotebookNode:
     """The instructor's notebook, with the options and points of the key that counts."""
-    if key == mine.key_text:
-        return graded_notebook(mine)
     corrected = Assignment(mine.notebook_path, mine.key_path, mine.edition)
     corrected.key_text = key
     return graded_notebook(corrected)

@@ -27,8 +27,6 @@ LIBRARY_FILES = (os.__file__, psutil.__file__, __file__)  # from Python, the env
 
 def obstacle() -> str | None:
     """Why this machine cannot confine a kernel, or None if it can. Found by trying, in a child process."""
-    if sys.platform != "linux":
-        return f"confinement needs Linux, and this is {platform.system()}"
     if platform.machine() not in seccomp.PROCESSORS or sys.maxsize < 2**32:
         return "confinement needs 64-bit Python on an Intel, AMD or Arm processor"
     if (child := os.fork()) == 0:

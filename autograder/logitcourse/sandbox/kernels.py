@@ -45,6 +45,8 @@ class Kernels:
         limits: Limits,
         files: Mapping[str, Path],
     ) -> None:
+        if confined and sys.platform != "linux":
+            raise CannotConfine("that needs Linux")
         self._imports, self._files, self._confined = imports, files, confined
         self._temporary = tempfile.TemporaryDirectory(prefix="logitcourse-", ignore_cleanup_errors=True)
         self.workspace = Path(self._temporary.name).resolve()

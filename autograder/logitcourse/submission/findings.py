@@ -43,6 +43,7 @@ class Evidence:
     typed_under: str = ""  # an earlier id
     may_need_another_order: bool = False
     if_wrong: list[Doubt] = field(default_factory=list)  # these matter only if the answer loses points
+    counted: Outcome | None = None  # set by `choosing.choose`, unless only a run can tell
 
 
 @dataclass

@@ -39,7 +39,7 @@ class OddsRatioInterval(Numeric):
 
     def limits(self, z: float) -> pd.Series:
         """For the slope itself."""
-        return self.slope + z * self.se * pd.Series({"lower": -1, "upper": 1})
+        return pd.Series([self.slope - z * self.se, self.slope + z * self.se], ["lower", "upper"])
 
 
 @mistake(OddsRatioInterval, NOT_EXPONENTIATED)

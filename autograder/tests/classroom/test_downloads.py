@@ -37,9 +37,9 @@ def zipped(files):
 
 
 def opened(path):
-    with open_download(path, "quiz", path / "class") as download:
-        found = {each.sender.label: read_entries(each.entries) for each in download.hand_ins}
-        return found, download.skipped
+    with open_download(path, "quiz", path / "class") as (hand_ins, skipped):
+        found = {each.sender.label: read_entries(each.entries) for each in hand_ins}
+        return found, skipped
 
 
 MOODLE = "Zoë Roy_7_assignsubmission_file"

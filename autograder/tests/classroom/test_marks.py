@@ -49,7 +49,7 @@ def two(quiz):
     return quiz
 
 
-def test_an_answer_with_two_values_can_be_marked_like_a_written_one(quiz, logitcourse):
+def test_an_answer_with_two_values_can_be_marked_like_a_written_one(quiz):
     notebook = nbformat.reads(quiz.notebook("ann", saved=False, reason=""), 4)
     answer = named(notebook, "logits")
     notebook.cells.insert(notebook.cells.index(answer) + 2, nbformat.v4.new_code_cell(answer.source))
@@ -57,9 +57,9 @@ def test_an_answer_with_two_values_can_be_marked_like_a_written_one(quiz, logitc
     write(quiz.download / "ann" / "quiz.ipynb", nbformat.writes(run_all(notebook)))
     quiz.grade(quiz.download, "--no-run")
     assert quiz.scores() == {"ann": ("0", "attention")}
-    assert "logits has two values" in quiz.folder.marks_file.with_name("quiz-marking.html").read_text("utf-8")
+    page = quiz.folder.marking_page.read_text("utf-8")
+    assert "logits has two values" in page and page.count("logits = ") == 3  # the model answer, and both
     quiz.grade(*marks(filled(quiz, "a.csv", ann=4)))
-    logitcourse("settle", "quiz", "ann", "--class-dir", quiz.root)
     assert quiz.scores() == {"ann": ("4", "graded")}
 
 
@@ -142,8 +142,9 @@ def test_marks_typed_into_our_own_files_are_not_lost(two):
     assert two.scores()["cy"] == ("5.5", "graded")
 
 
+@pytest.mark.parametrize("copied_over", [False, True])
 @pytest.mark.parametrize("graded_there", [False, True])
-def test_gradebooks_that_are_copied_back_add_up(two, graded_there):
+def test_assistants_gradebooks_add_up(two, graded_there, copied_over):
     copies = []
     for name, given in [("a", {"ann": 2, "cy": 1}), ("b", {"cy": 0}), ("c", {})]:
         theirs = type(two)(shutil.copytree(two.root, two.root.parent / name / "class").parent, "quiz")
@@ -152,9 +153,13 @@ def test_gradebooks_that_are_copied_back_add_up(two, graded_there):
         if graded_there:
             theirs.grade()
         copies.append(theirs.root / "gradebook.db")
-    for copy in copies:
+    before = [copy.read_bytes() for copy in copies]
+    for copy in copies if copied_over else ():
         shutil.copy(copy, two.root)
         two.grade()
+    if not copied_over:
+        two.grade(*marks(*copies))
+    assert [copy.read_bytes() for copy in copies] == before
     assert two.scores() == {"ann": ("6", "graded"), "cy": ("4", "attention")}
     assert "From a." in two.feedback("ann")
     two.mark("cy", "reason", 1)

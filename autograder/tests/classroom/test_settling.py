@@ -10,9 +10,11 @@ import zipfile
 import nbformat
 import pytest
 
+from logitcourse import cli
 from logitcourse.classroom.flags import WORDS
 from logitcourse.files.paths import COURSE
 from logitcourse.files.writing import write
+from logitcourse.notebooks.cells import named
 
 SHEET = """Student,ID,SIS User ID,Section,quiz (7)
 Points Possible,,,,6
@@ -172,6 +174,73 @@ def test_canvass_own_late_policy_is_not_applied_twice(quiz, penalty, lowered, st
     assert ("penalised twice" in grade(quiz, files, "--late-penalty", penalty)) == bool(penalty)
     grade(quiz, files, cells=(lowered, "", ""))
     assert (going_out(quiz)[0], quiz.scores()["leeann_11"][1]) == ({}, status)
+
+
+@pytest.mark.parametrize(("has_policy", "uploaded"), [(True, "4"), (False, "2")])
+def test_an_instructor_is_asked_once_before_a_late_penalty_goes_to_canvas(
+    quiz, monkeypatch, has_policy, uploaded
+):
+    asked = []
+    monkeypatch.setattr(cli, "_at_a_keyboard", lambda: True)
+    monkeypatch.setattr(cli.click, "confirm", lambda text, default: asked.append(text) or has_policy)
+    grade(quiz, {BO: work(quiz, "s2")}, "--late-penalty", 50)
+    assert not asked  # nobody is late
+    for _ in range(2):
+        assert "twice" not in grade(quiz, {"leeann_LATE_11_901_q.ipynb": work(quiz, "s1")})
+        assert (len(asked), going_out(quiz)[0]) == (1, {"11": uploaded, "12": "4"})
+
+
+def test_an_older_sheet_does_not_undo_what_was_entered_on_the_platform(quiz):
+    files = {ANN: work(quiz, "s1"), BO: work(quiz, "s2")}
+    grade(quiz, files)
+    grade(quiz, files, cells=("5.5", "4", ""))
+    assert "was not used" in grade(quiz, files)
+    assert going_out(quiz)[0] == {"12": "4"}
+    quiz.folder.sheet.unlink()
+    assert "was not used" not in grade(quiz, files)
+    assert going_out(quiz)[0] == {"11": "4", "12": "4"}
+
+
+def test_an_older_gradebook_does_not_bring_back_its_deadline(quiz, logitcourse):
+    def is_late():
+        quiz.grade(quiz.download)
+        return quiz.rows()["s1"]["late"] == "yes"
+
+    def set_in_formgrader(due):
+        with quiz.gradebook() as book:
+            book.update_or_create_assignment("quiz", duedate=due)
+
+    quiz.hand_in("s1")
+    write(quiz.download / "s1/timestamp.txt", "2027-03-03 12:00:00 UTC")
+    logitcourse("release", "quiz", "--class-dir", quiz.root, "--due", "2027-03-01 17:00+00:00")
+    older = (quiz.root / "gradebook.db").read_bytes()
+    assert is_late()
+    logitcourse("release", "quiz", "--class-dir", quiz.root, "--due", "2027-03-08 17:00+00:00")
+    (quiz.root / "gradebook.db").write_bytes(older)
+    assert not is_late()
+    set_in_formgrader("2027-03-01 17:00 UTC")  # the first deadline again, but on purpose
+    assert is_late()
+    set_in_formgrader("2027-03-09 17:00 UTC")
+    assert not is_late()
+    (quiz.root / "gradebook.db").write_bytes(older)
+    assert not is_late()
+
+
+def test_a_marker_learns_what_a_stale_value_would_earn_and_why_it_was_not_run(quiz):
+    notebook = nbformat.reads(work(quiz, "s1"), 4)
+    named(notebook, "logits").source += " * 1"
+    said = grade(quiz, {ANN: nbformat.writes(notebook)})
+    assert quiz.scores() == {"leeann_11": ("", "attention")} and "because of --no-run" in said
+    assert "would earn 4 of 4" in quiz.folder.marking_page.read_text("utf-8")
+
+
+def test_a_saved_answer_whose_code_now_fails_keeps_its_score(quiz, confinement):
+    notebook = nbformat.reads(work(quiz, "s1"), 4)
+    named(notebook, "logits").source += "]"
+    quiz.grade(quiz.zip({ANN: nbformat.writes(notebook)}))
+    assert quiz.scores() == {"leeann_11": ("4", "attention")}
+    quiz.settle("s1")
+    assert quiz.scores() == {"leeann_11": ("4", "graded")} and "SyntaxError" in quiz.feedback("leeann_11")
 
 
 def test_an_anonymous_canvas_assignment_gets_feedback_and_later_scores(quiz):

@@ -464,9 +464,9 @@ def wrong_then(source, *rerun):
 
 RIGHT_WORK_IN_DOUBT = {
     "a scratch cell deleted": (scratch_then_delete, "saved-more"),
-    "a helper deleted": (lambda work, do: work.delete("helper"), "saved-more"),
-    "a stray character": (edit("total", "x + y", "x + y]"), "saved-more"),
-    "a stray character, run": (edit("total", "x + y", "x + yy", "total"), "saved-more"),
+    "a helper deleted": (lambda work, do: work.delete("helper"), "now-fails"),
+    "a stray character": (edit("total", "x + y", "x + y]"), "now-fails"),
+    "a stray character, run": (edit("total", "x + y", "x + yy", "total"), "now-fails"),
     "a stray digit": (edit("total", "x + y", "x + y * 2"), "saved-more"),
     "the dots put back": (edit("total", "x + y", "...", "total"), "saved-more"),
     "the right one lower down": (wrong_then("total = x + y"), "two-values"),
@@ -480,7 +480,9 @@ RIGHT_WORK_IN_DOUBT = {
 def test_no_value_that_earns_other_marks_is_dropped_in_silence(run, work, name):
     change, code = RIGHT_WORK_IN_DOUBT[name]
     change(work, sitting(work))
-    (doubt,) = run(work).doubts
+    found = run(work)
+    (doubt,) = found.doubts
+    assert code != "now-fails" or found.answers == work.right
     assert doubt.code == code and show(work.right[doubt.facts["question"]]) in str(Flag.of(doubt))
 
 

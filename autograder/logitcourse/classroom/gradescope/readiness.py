@@ -35,7 +35,8 @@ def _troubles(found: Findings, forms: Mapping[str, Form]) -> list[str]:
     lines = [f"{name} has no current saved answer: {Flag.of(why)}." for name, why in found.pending.items()]
     if lines:
         lines.append("Restart the kernel, run all cells, and save the notebook with its outputs.")
-    lines += [f"{name} has no value. {why}" for name, why in found.failures.items()]
+    errors = {name: each.counted.error for name, each in found.evidence.items() if each.counted}
+    lines += [f"{name} has no value. {error}" for name, error in errors.items() if error]
     for name, answer in found.answers.items():
         if unreadable := complaint(answer, forms[name]):
             lines.append(f"{name} is blank." if is_blank(answer) else f"{name} is unreadable. {unreadable}")

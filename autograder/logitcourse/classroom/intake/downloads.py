@@ -39,10 +39,7 @@ class HandIn:
     originals: dict[str, str] = field(default_factory=dict)  # each path in the download: its attachment id
 
 
-@dataclass
-class Download:
-    hand_ins: list[HandIn]
-    skipped: list[str]  # what belongs to no student, and why
+Download = tuple[list[HandIn], list[str]]  # and what belongs to no student, with the reason
 
 
 @contextmanager
@@ -101,18 +98,14 @@ def _sort(entries: list[Entry], assignment: str, label: str, people: Sequence[Pe
         hand_in.entries = _this_assignment(hand_in.entries, assignment)
     _name_the_nameless(list(hand_ins.values()), assignment)
     reasons = [f"{e.path}: {e.refusal or 'it belongs to no student'}" for e in skipped if not e.is_folder]
-    return Download(list(hand_ins.values()), reasons)
-
-
-def _is_nameless(name: str, assignment: str) -> bool:
-    return bool(re.fullmatch(COPY_OF + re.escape(assignment) + COPY, name, re.IGNORECASE))
+    return list(hand_ins.values()), reasons
 
 
 def _name_the_nameless(hand_ins: list[HandIn], assignment: str) -> None:
     """Anybody's file may be called “quiz (1)”, so the id in it makes a better name."""
-    taken = {hand_in.sender for hand_in in hand_ins}
+    taken, nameless = {hand_in.sender for hand_in in hand_ins}, COPY_OF + re.escape(assignment) + COPY
     for hand_in in hand_ins:
-        if not hand_in.sender.platform and _is_nameless(hand_in.sender.name, assignment):
+        if not hand_in.sender.platform and re.fullmatch(nameless, hand_in.sender.name, re.IGNORECASE):
             hand_in.loose = True
             sender = Sender(next(_typed_ids(hand_in.entries), ""))
             if sender.name and sender not in taken:  # two with one id stay two, and are flagged
@@ -154,14 +147,10 @@ def _wrapper(entries: list[Entry], class_names: set[str]) -> str | None:
     ):
         return None  # the others in a small class handed in no notebook
     if any(is_notebook(entry.path) and not entry.parts[1:] for entry in inside):
-        return top if _several_ids(inside) else None
+        ids = _typed_ids(inside)
+        first = next(ids, "")
+        return top if any(other != first for other in ids) else None
     return top if len(_tops_with_work(inside)) > 1 or (inside and top in class_names) else None
-
-
-def _several_ids(entries: list[Entry]) -> bool:
-    ids = _typed_ids(entries)
-    first = next(ids, "")
-    return any(other != first for other in ids)
 
 
 def _typed_ids(entries: list[Entry]) -> Iterator[str]:

@@ -31,10 +31,7 @@ class Canvas(Platform):
     id_titles = ("canvasid", "canvasuserid", "lmsuserid")
     has_lasting_ids = True
     advice = "If you have changed any of these students' scores in Canvas, give --sheet a fresh export."
-    penalty_advice = (
-        "Canvas deducts its own late policy from every score that is uploaded. If your course has one, "
-        "grade with --late-penalty 0 before you upload, or late work is penalised twice."
-    )
+    late_policy = "Does your Canvas gradebook have a late policy that deducts points?"
 
     @classmethod
     def read_names(cls, names: set[str], loose: set[str], people: Iterable[Person]) -> Files:

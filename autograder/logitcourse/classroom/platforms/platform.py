@@ -52,7 +52,7 @@ class Platform:
     has_lasting_ids = False  # whether a person keeps their number from one assignment to the next
     late_is_in_sheet = False  # and not in the download
     advice = ""  # what to know before uploading
-    penalty_advice = ""  # the same, if a score has lost points for lateness
+    late_policy = ""  # a question for the instructor, if it may take a late penalty of its own
 
     @classmethod
     def read_names(cls, names: set[str], loose: set[str], people: Iterable[Person]) -> Files:

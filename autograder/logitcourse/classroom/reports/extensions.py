@@ -25,9 +25,7 @@ def rows_of(name: str, standings: list[Standing], class_list: ClassList) -> list
     return by_id or [each for each in standings if squash(each.name) == squash(name) != ""]
 
 
-def add_extensions(
-    folder: ClassFolder, book: Book, works: list[Standing], class_list: ClassList
-) -> list[str]:
+def add_extensions(book: Book, works: list[Standing], class_list: ClassList) -> list[str]:
     """Give each work its deadline. Says which extensions apply to none. The last that was given counts."""
     for each in works:
         each.due = book.due
@@ -35,7 +33,7 @@ def add_extensions(
         if longer := book.extension(each.student):
             each.extended_to = book.due + longer if book.due and not each.receipt.platform else NO_DEADLINE
     unused = []
-    for name, until in read_json(folder.extensions).items():
+    for name, until in read_json(book.folder.extensions).items():
         meant = rows_of(name, works, class_list)
         unused += [] if meant else [f"No work has come that the extension for “{name}” applies to."]
         for each in meant:

@@ -65,7 +65,7 @@ def read_marks(path: Path, book: Book) -> list[Typed]:
     return rows
 
 
-def take_marks(rows: list[Typed], folder: ClassFolder, book: Book) -> list[str]:
+def take_marks(rows: list[Typed], book: Book) -> list[str]:
     """Keep what the rows give. Says what was done, and which rows could not be placed."""
     rows = [row for row in rows if _shown(row.mark, row.comment) not in (row.was("shown"), _shown("", ""))]
     if not rows:
@@ -79,7 +79,7 @@ def take_marks(rows: list[Typed], folder: ClassFolder, book: Book) -> list[str]:
     for row in rows:
         student = by_id.get(id_key(row.student)) or by_version.get(row.was("whose"), composed(row.student))
         if row.mark and student in found and row.question in book.points:
-            log |= _given(row, student, found, folder)
+            log |= _given(row, student, found, book.folder)
         else:
             why = "names no graded work or no question" if row.mark else "has a comment but no mark"
             said.append(f"Not taken from {row.source}: “{row.student}”, “{row.question}” {why}.")

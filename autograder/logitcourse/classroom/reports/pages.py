@@ -1,5 +1,7 @@
-"""A student's feedback and the class report: single pages, with no script and nothing to fetch."""
+"""A student's feedback, the class report and the marking page: single pages, with nothing to fetch."""
 
+import base64
+import hashlib
 import os
 import re
 import shlex
@@ -14,6 +16,7 @@ from markupsafe import Markup
 
 from logitcourse.chapters.catalogue import chapter_called
 from logitcourse.classroom.reports.class_figures import Success, commonest_mistakes
+from logitcourse.classroom.reports.marks_file import rows_to_mark
 from logitcourse.classroom.reports.prose import prose
 from logitcourse.classroom.reports.questions import Asked, outputs_of
 from logitcourse.classroom.reports.standing import Standing
@@ -107,10 +110,9 @@ def _main_part(page: Path) -> Markup:
 
 def report_page(standings: Standings, questions: dict[str, Asked], remarks: list[str]) -> Iterator[str]:
     """A piece at a time. Each student's feedback is read from their page, and let go again."""
-    folder, max_score = standings.folder, standings.max_score
+    folder, max_score, points = standings.folder, standings.max_score, standings.book.points
     scores = [standing.score for standing in standings.graded if standing.score is not None]
     in_bin = Counter(min(int(round(BINS * score / (max_score or 1), 6)), BINS - 1) for score in scores)
-    points = standings.book.points
     return TEMPLATES.get_template("report.html").generate(
         title=f"{folder.name}: class report",
         folder=folder,
@@ -125,6 +127,25 @@ def report_page(standings: Standings, questions: dict[str, Asked], remarks: list
         questions={name: Success(each, points[name], standings.graded) for name, each in questions.items()},
         mistakes=commonest_mistakes(standings.graded),
         remarks=remarks,
+    )
+
+
+def marking_page(standings: Standings, questions: dict[str, Asked]) -> Iterator[str]:
+    """It holds all that it needs, and saves a marks file. One student's figures are held at a time."""
+    folder = standings.folder
+    students = [(each, rows) for each in standings.graded if (rows := rows_to_mark(each))]
+    asked = {row["question"] for _, rows in students for row in rows}
+    script = Path(__file__).with_name("templates").joinpath("marking.js").read_text(encoding="utf-8")
+    return TEMPLATES.get_template("marking.html").generate(
+        title=f"{folder.name}: marking",
+        folder=folder,
+        questions=questions,
+        to_mark=[each for each in questions.values() if each.name in asked],
+        students=students,
+        outputs_of=outputs_of,
+        script=Markup(script),
+        # The browser then runs this script and no other, whatever a student may have written.
+        script_hash=base64.b64encode(hashlib.sha256(script.encode()).digest()).decode(),
     )
 
 

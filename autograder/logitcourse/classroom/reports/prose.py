@@ -4,13 +4,13 @@ import re
 from collections.abc import Callable
 from functools import cache, lru_cache
 from html import unescape
-from typing import TYPE_CHECKING, Any
 from xml.etree.ElementTree import tostring
 
+from latex2mathml.converter import convert_to_element
+from markdown_it import MarkdownIt
 from markupsafe import Markup, escape
-
-if TYPE_CHECKING:
-    from markdown_it import MarkdownIt
+from mdit_py_plugins.amsmath import amsmath_plugin
+from mdit_py_plugins.dollarmath import dollarmath_plugin
 
 LONGEST_FORMULA = 2000  # characters; it also bounds how deeply a formula can nest
 DEFINITION = re.compile(r"\\(def|(re)?new|Declare)")  # a macro could expand without end
@@ -24,17 +24,12 @@ def prose(text: str, as_tex: bool = False) -> Markup:
 
 
 @cache
-def _markdown(formula: Callable[..., str]) -> "MarkdownIt":
-    from markdown_it import MarkdownIt
-    from mdit_py_plugins.amsmath import amsmath_plugin
-    from mdit_py_plugins.dollarmath import dollarmath_plugin
-
-    markdown = MarkdownIt("commonmark", {"html": False, "breaks": True})
-    markdown.enable("table").disable(["link", "image", "autolink", "reference"])
-    markdown.use(amsmath_plugin, renderer=formula)
+def _markdown(formula: Callable[..., str]) -> MarkdownIt:
+    parser = MarkdownIt("commonmark", {"html": False, "breaks": True}).use(amsmath_plugin, renderer=formula)
+    parser.enable("table").disable(["link", "image", "autolink", "reference"])
     # A digit beside a dollar sign makes it money, as in “from $5 to $10”.
-    options: dict[str, Any] = {"allow_digits": False, "allow_labels": False, "double_inline": True}
-    return markdown.use(dollarmath_plugin, renderer=formula, **options)
+    options = {"allow_digits": False, "allow_labels": False, "double_inline": True}
+    return parser.use(dollarmath_plugin, renderer=formula, **options)
 
 
 def _tex(tex: str, options: dict[str, bool] | None = None) -> str:
@@ -43,15 +38,12 @@ def _tex(tex: str, options: dict[str, bool] | None = None) -> str:
 
 def _formula(tex: str, options: dict[str, bool] | None = None) -> str:
     """MathML, which browsers draw themselves. What cannot be converted is shown as it was typed."""
-    from latex2mathml.converter import convert_to_element
-
     as_typed = f"<code>{escape(tex)}</code>"
     if len(tex) > LONGEST_FORMULA or DEFINITION.search(tex):
         return as_typed
+    is_block = not options or options["display_mode"]
     try:
-        math = convert_to_element(
-            tex, display="block" if not options or options["display_mode"] else "inline"
-        )
+        math = convert_to_element(tex, display="block" if is_block else "inline")
     except Exception:  # its errors share no base class
         return as_typed
     # The converter lets links and styles through, and its own serialiser would leave text unescaped.

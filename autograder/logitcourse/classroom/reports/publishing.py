@@ -5,10 +5,15 @@ from collections.abc import Callable, Container, Iterator
 from contextlib import contextmanager
 
 from logitcourse.classroom.reports.edits import is_edited, rewrite, typed_in_grades
-from logitcourse.classroom.reports.marking_page import marking_page
 from logitcourse.classroom.reports.marks_file import COLUMNS as MARK_COLUMNS
 from logitcourse.classroom.reports.marks_file import read_marks, rows_to_mark, take_marks
-from logitcourse.classroom.reports.pages import feedback_page, report_page, summary, write_pieces
+from logitcourse.classroom.reports.pages import (
+    feedback_page,
+    marking_page,
+    report_page,
+    summary,
+    write_pieces,
+)
 from logitcourse.classroom.reports.questions import questions_of
 from logitcourse.classroom.reports.returning import write_page, write_zip
 from logitcourse.classroom.reports.standings import Standings
@@ -24,23 +29,27 @@ COLUMNS = ["student", "score", "max_score", "status", "note", "name", "student_i
 @contextmanager
 def publisher(folder: ClassFolder, choices: Choices = REMEMBERED) -> Iterator["Publisher"]:
     with folder.locked(), open_book(folder) as book:
-        yield Publisher(folder, book, choices)
+        yield Publisher(book, choices)
 
 
 class Publisher:
     """It reads all that it was given when it is made, so that a bad file stops a command at its start."""
 
-    def __init__(self, folder: ClassFolder, book: Book, choices: Choices) -> None:
-        self.folder, self.book, self.settings = folder, book, Settings(folder, choices)
-        paths = [*choices.marks, *filter(is_edited, [folder.marks_file])]
-        self._typed = [row for path in paths for row in read_marks(path, book)]
+    def __init__(self, book: Book, choices: Choices) -> None:
+        folder = self.folder = book.folder
+        self.book, self.settings, self._typed = book, Settings(folder, choices), []
+        for path in [*choices.marks, *filter(is_edited, [folder.marks_file])]:
+            if path.suffix == ".db":
+                book.take_marks_of(path)
+            else:
+                self._typed += read_marks(path, book)
         self._typed += typed_in_grades(folder.grades, list(book.points))
 
     def standings(self, just_read: Container[str] = ()) -> Standings:
-        return Standings(self.folder, self.book, self.settings, just_read)
+        return Standings(self.book, self.settings, just_read)
 
     def publish(self, say: Callable[[str], None], just_read: Container[str] = ()) -> Standings:
-        folder, remarks = self.folder, take_marks(self._typed, self.folder, self.book)
+        folder, remarks = self.folder, take_marks(self._typed, self.book)
         standings, questions = self.standings(just_read), questions_of(folder)
         _share_names(standings)
         self.book.set_lateness({each.student: (each.handed_in, each.penalty) for each in standings.graded})
@@ -53,7 +62,7 @@ class Publisher:
         remarks += rewrite(folder.marks_file, spreadsheet([MARK_COLUMNS, *to_mark]))
         remarks += rewrite(folder.filled_sheet, _upload(standings))
         returned = write_zip(standings)
-        remarks += [*write_totals(standings), *standings.remarks]
+        remarks += [*write_totals(standings), *self.settings.remarks, *standings.remarks]
         remarks += [f"Left out {reason}" for reason in read_json(folder.skipped).get("skipped", [])]
         write_pieces(folder.marking_page, marking_page(standings, questions))
         write_pieces(folder.report, report_page(standings, questions, remarks))

@@ -10,6 +10,7 @@ from nbformat import NotebookNode, from_dict
 
 from logitcourse.assignment import SEED_NOTE, read_notebook
 from logitcourse.classroom.store.folder import ClassFolder
+from logitcourse.classroom.store.handouts import prose_above
 from logitcourse.notebooks.cells import name_of, role, without_markers
 from logitcourse.recording.records import words_in
 from logitcourse.sandbox.outputs import pictures
@@ -35,19 +36,13 @@ class Asked:
 
 def questions_of(folder: ClassFolder) -> dict[str, Asked]:
     """A question's text starts at its label. With none, it is the last cell of prose above the answer."""
-    models = {name_of(cell): without_markers(cell.source) for cell in read_notebook(folder.source).cells}
-    found, prose = dict[str, Asked](), [""]
-    for cell in read_notebook(folder.released).cells:
-        if role(cell) == "prose":
-            prose.append(cell.source)
-        elif role(cell) in ("answer", "written"):
-            name, above = name_of(cell), "\n\n".join(prose)
-            labels = list(LABEL.finditer(above))
-            text = above[labels[-1].end() :] if labels else prose[-1]
-            model = re.sub(f"{SEED_NOTE}.*\n", "", models[name])
-            kind = role(cell) == "written", cell.cell_type == "code"
-            found[name] = Asked(name, len(found) + 1, text, model, *kind)
-            prose = [""]
+    models, found = {name_of(cell): cell for cell in read_notebook(folder.source).cells}, dict[str, Asked]()
+    for name, prose in prose_above(read_notebook(folder.released).cells).items():
+        labels, cell = list(LABEL.finditer(above := "\n\n".join(prose))), models[name]
+        text = above[labels[-1].end() :] if labels else prose[-1]
+        model = re.sub(f"{SEED_NOTE}.*\n", "", without_markers(cell.source))
+        kind = role(cell) == "written", cell.cell_type == "code"
+        found[name] = Asked(name, len(found) + 1, text, model, *kind)
     return found
 
 
@@ -73,6 +68,8 @@ def outputs_of(folder: ClassFolder, student: str, only_figures: bool = False) ->
 
 def _shown_by(cell: NotebookNode) -> Iterator[Shown]:
     outputs = [each.get("data", {"text/plain": each.get("text")}) for each in cell.get("outputs", [])]
+    if role(cell) == "own":  # its code may change the answer above it
+        yield {"text": cell.source}
     for bundle in [*outputs, *cell.get("attachments", {}).values()]:
         text = bundle.get("text/plain") or ""
         if figures := [f"data:{kind};base64,{data}" for kind, data in pictures(bundle).items()]:

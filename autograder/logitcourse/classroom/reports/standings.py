@@ -13,7 +13,7 @@ from logitcourse.classroom.reports.lateness import add_lateness
 from logitcourse.classroom.reports.standing import Standing
 from logitcourse.classroom.roster.class_list import ClassList
 from logitcourse.classroom.roster.identity import MOST_NAMED, Identity, identify
-from logitcourse.classroom.store.folder import ClassFolder, read_json
+from logitcourse.classroom.store.folder import read_json
 from logitcourse.classroom.store.gradebook import Book
 from logitcourse.classroom.store.marks import Grade
 from logitcourse.classroom.store.results import Result
@@ -21,46 +21,48 @@ from logitcourse.classroom.store.settings import Settings
 from logitcourse.classroom.store.submissions import Receipt, filed
 from logitcourse.classroom.tables import id_key
 
-NOT_GRADED = Result("not graded", "")
+NOT_GRADED = Result("not graded", ""), dict[str, Grade]()
+TO_RUN = (
+    "Grading on Linux with Landlock runs the waiting notebooks safely. "
+    "--unconfined runs them here, with your files and your network, so read them first."
+)
 
 
 class Standings:
     """The files of the students who were `just_read` are known to be as they were graded."""
 
-    def __init__(
-        self, folder: ClassFolder, book: Book, settings: Settings, just_read: Container[str] = ()
-    ) -> None:
-        self.folder, self.book, self.settings = folder, book, settings
+    def __init__(self, book: Book, settings: Settings, just_read: Container[str] = ()) -> None:
+        self.folder, self.book, self.settings = book.folder, book, settings
         self.max_score = sum(book.points.values())
-        self.uploaded: dict[str, Any] = read_json(folder.uploaded)
+        self.uploaded: dict[str, Any] = read_json(self.folder.uploaded)
         current = {
             student: (result, marks)
             for student, (result, marks) in book.marks().items()
             if result.marking == book.marking
-            if student in just_read or result.files == filed(folder, student).digest()
+            if student in just_read or result.files == filed(self.folder, student).digest()
         }
-        self.works = [
-            self._standing(each, *current.get(each, (NOT_GRADED, {}))) for each in folder.students()
-        ]
+        self.works = [self._standing(each, *current.get(each, NOT_GRADED)) for each in self.folder.students()]
         self.graded = [each for each in self.works if each.marks]
         _excuse_other_ids(self.graded, settings.class_list)
-        self.remarks = add_extensions(folder, book, self.graded, settings.class_list)
+        self.remarks = add_extensions(book, self.graded, settings.class_list)
         for standing in self.graded:
             _add_score(standing)
-            add_lateness(standing, folder, settings)
+            add_lateness(standing, self.folder, settings)
         _flag_shared(self.works, "same-id", lambda each: {id_key(each.result.typed_id)} - {""})
         _flag_shared(self.works, "same-person", lambda each: rows_of_people(each.identity.people))
         self.absent = self._absent()
         self.rows = self.works + self.absent
         for standing in self.rows:
             self._add_cells(standing)
+        not_run = {each.result.retry for each in self.graded if each.flags and each.result.answers}
+        self.remarks += [f"{why} {TO_RUN}" for why in sorted(not_run) if why]
 
     def _standing(self, student: str, result: Result, marks: dict[str, Grade]) -> Standing:
         receipt, decision = Receipt.read(self.folder, student), self.settings.decision(student, result.files)
         sender = receipt.sender(student)
         identity = identify(sender, result.typed_id, self.settings.class_list, decision["as"])
         names = "; ".join(person.name for person in identity.people if person.name)
-        standing = Standing(student, identity, result, marks, receipt, accepted=decision["accepted"])
+        standing = Standing(student, identity, result, marks, receipt, accepted=[*decision["accepted"]])
         standing.name = names or (sender.name if sender.platform else "")
         standing.raised = [*identity.flags] if marks else [flag("not-graded")]
         if result.answers and not (result.typed_id or decision["as"]):
@@ -106,6 +108,8 @@ class Standings:
 def _add_score(standing: Standing) -> None:
     result, marks = standing.result, standing.marks
     standing.raised[:0] = [*result.doubts, *(each for mark in marks.values() for each in mark.flags)]
+    by_hand = [name for name, mark in marks.items() if mark.manual is not None]  # which settles its doubts
+    standing.accepted += [each.key for name in by_hand for each in standing.doubts_about(name)]
     standing.notes += [*result.repairs, *(each for mark in marks.values() for each in mark.notes)]
     if result.is_blank and not any(mark.latest for mark in marks.values()):
         standing.raised.append(flag("blank"))

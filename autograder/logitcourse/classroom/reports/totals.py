@@ -62,9 +62,7 @@ class Term:
 
     def _row_of(self, person: Person, places: Places, typed: str) -> Row:
         """People are joined by an id, and never by name alone."""
-        places |= {
-            name: each for name, each in person.platform_ids.items() if PLATFORMS[name].has_lasting_ids
-        }
+        places |= {name: key for name, key in person.platform_ids.items() if PLATFORMS[name].has_lasting_ids}
         places[" roster"] = person.on_roster  # no assignment's name starts with a space
         places = {name: place for name, place in places.items() if place is not None}
         ids = [key for each in [*person.ids.values(), typed] for key in (id_key(each), login(each)) if key]
@@ -89,7 +87,7 @@ def write_totals(present: Standings) -> list[str]:
     try:
         for name, each in graded.items():
             with open_book(each) if name != folder.name else nullcontext() as book:
-                term.add(Standings(each, book, Settings(each)) if book else present)
+                term.add(Standings(book, Settings(each)) if book else present)
     except ClassroomError as error:
         return [*rewrite(folder.totals, None), f"There are no totals: {error}"]
     rows = [row.cells(list(graded)) for row in term.rows]

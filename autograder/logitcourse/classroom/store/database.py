@@ -28,7 +28,7 @@ def gradebook_errors(folder: ClassFolder) -> Iterator[None]:
         cause = str(error.orig)
         advice = "Close the program that is writing to it" if "locked" in cause else "Put that right"
         raise ClassroomError(
-            f"The gradebook in {folder.root} cannot be used: {cause}. "
+            f"A gradebook for {folder.root} cannot be used: {cause}. "
             f"Nothing is lost. {advice}, then run the same command again."
         ) from error
 

@@ -32,16 +32,16 @@ def file_download(folder: ClassFolder, path: Path, class_list: ClassList) -> lis
     """Gives the students whose work it replaced."""
     if path.resolve() == folder.root or path.resolve().is_relative_to(folder.all_submitted):
         return []  # it is filed already
-    with open_download(path, folder.name, folder.root, class_list.people) as download:
-        if not download.hand_ins:
-            raise ClassroomError(" ".join([f"{path} holds no submissions.", *download.skipped[:10]]))
+    with open_download(path, folder.name, folder.root, class_list.people) as (hand_ins, skipped):
+        if not hand_ins:
+            raise ClassroomError(" ".join([f"{path} holds no submissions.", *skipped[:10]]))
         places, replaced = Places(folder, class_list), []
-        for hand_in in download.hand_ins:
+        for hand_in in hand_ins:
             contents = _contents(folder, hand_in)
             student, note = places.find(hand_in, contents)
             if _file(folder, student, hand_in, contents, note) and student in places.receipts:
                 replaced.append(student)
-        write_json(folder.skipped, {"skipped": download.skipped})
+        write_json(folder.skipped, {"skipped": skipped})
     return replaced
 
 
@@ -137,9 +137,8 @@ def _contents(folder: ClassFolder, hand_in: HandIn) -> Contents:
     if hand_in.sender.platform:
         contents.files.pop(TIMESTAMP, None)  # only the student can have written it
     notebooks = [path for path in contents.files if is_notebook(path)]
-    if len(notebooks) == 1 and not any(
-        path.startswith(f"{folder.notebook_name}/") for path in contents.files
-    ):
+    is_taken = any(path.startswith(f"{folder.notebook_name}/") for path in contents.files)
+    if len(notebooks) == 1 and not is_taken:
         # nbgrader's own commands look for it by this name.
         contents.files[folder.notebook_name] = contents.files.pop(notebooks[0])
     return contents

@@ -51,6 +51,7 @@ class ClassFolder:
         self.earlier_handouts = self.records / "earlier-handouts"
         self.earlier_releases = self.records / "earlier-releases"
         self.skipped = self.records / "skipped.json"
+        self.deadline = self.records / "deadline.json"
         self.extensions = self.records / "extensions.json"
         self.decisions = self.records / "decisions.json"
         self.marks_given = self.records / "marks"

@@ -1,18 +1,22 @@
 """One assignment's scores in nbgrader's gradebook, which formgrader shares.
 
-Marks given by hand are also kept in records/, so that they outlive a gradebook that an older copy replaces.
+Marks given by hand and the deadline are also kept in records/, in case an older copy replaces the gradebook.
 """
 
+import shutil
 import time
 from collections import defaultdict
 from collections.abc import Iterator, Mapping
 from contextlib import contextmanager
 from dataclasses import asdict
 from datetime import datetime, timedelta
+from pathlib import Path
+from tempfile import TemporaryDirectory
 from typing import Any
 
 from sqlalchemy import NullPool, create_engine
 
+from logitcourse.assignment import read_notebook
 from logitcourse.classroom import ClassroomError
 from logitcourse.classroom.intake.names import composed
 from logitcourse.classroom.store import handouts
@@ -21,7 +25,7 @@ from logitcourse.classroom.store.folder import ClassFolder, read_json, write_jso
 from logitcourse.classroom.store.marks import Given, Grade, Log, grade_of, id_of, latest
 from logitcourse.classroom.store.migration import old_marks, old_result
 from logitcourse.classroom.store.results import Result
-from logitcourse.notebooks.cells import question_of
+from logitcourse.notebooks.cells import answer_sources, question_of
 
 # Results are saved when there are this many, or when the oldest has waited this long.
 BATCH = 50
@@ -32,8 +36,8 @@ Found = dict[str, tuple[Result, dict[str, Grade]]]  # by student
 
 
 @contextmanager
-def open_book(folder: ClassFolder) -> Iterator["Book"]:
-    engine = create_engine(folder.course.db_url, poolclass=NullPool)
+def open_book(folder: ClassFolder, other: str = "") -> Iterator["Book"]:
+    engine = create_engine(f"sqlite:///{other}" if other else folder.course.db_url, poolclass=NullPool)
     with gradebook_errors(folder), engine.connect() as connection:
         book = Book(Database(connection), folder)
         try:
@@ -45,19 +49,26 @@ def open_book(folder: ClassFolder) -> Iterator["Book"]:
 
 class Book:
     def __init__(self, db: Database, folder: ClassFolder) -> None:
-        self._db, self._folder, self.marking = db, folder, handouts.marking(folder)
+        self._db, self.folder, self.marking = db, folder, handouts.marking(folder)
         assignments = {row["id"]: row for row in db.rows("assignment", name=[folder.name])}
         if not (notebooks := db.rows("notebook", name=[folder.name], assignment_id=assignments)):
             raise ClassroomError(f"The gradebook has no {folder.name}. Release it again.")
         self._notebook, self._assignment = notebooks[0]["id"], notebooks[0]["assignment_id"]
-        self.due: datetime | None = assignments[self._assignment]["duedate"]
+        self._row = assignments[self._assignment]
+        # Each copy notes the deadline that it was set to show. If it shows another, formgrader changed it.
+        self._noted = next(iter(db.rows(OURS, submission_id=[self._assignment])), {})
+        due = str(self._row["duedate"] or "")
+        if self._noted.get("result", due) == due:
+            due = read_json(folder.deadline).get("due", due)
+        self.set_due(datetime.fromisoformat(due) if due else None)
 
         # A computed answer's points are on its test cell; a written one's are on its own cell.
         cells = db.rows("base_cell", notebook_id=[self._notebook])
         most = {row["id"]: row["max_score"] for row in db.rows("grade_cells")}
         self._grade_cells = {question_of(cell["name"]): cell["id"] for cell in cells if cell["id"] in most}
         self._answer_cells = {cell["name"]: cell["id"] for cell in cells if cell["type"] == "SolutionCell"}
-        self.points = {name: float(most[self._grade_cells[name]]) for name in handouts.questions(folder)}
+        questions = answer_sources(read_notebook(folder.released))
+        self.points = {name: float(most[self._grade_cells[name]]) for name in questions}
 
         # nbgrader has a row for a student's whole assignment, and one for each notebook in it.
         self._wholes, self._works = dict[str, Row](), dict[str, Row]()
@@ -68,12 +79,20 @@ class Book:
             if student == whole["student_id"] or student not in self._wholes:
                 self._wholes[student], self._works[student] = whole, work_in.get(whole["id"], {})
 
-        self._logs = defaultdict[tuple[str, str], Log](dict)
+        self._logs: dict[tuple[str, str], Log] = defaultdict(dict)
         for path in folder.marks_given.glob("*.json"):
             for key, given in read_json(path).items():
                 self._logs[given["student"], given["question"]][key] = Given(**given)
         self._waiting: dict[str, Result] = {}
         self._saved_at = time.monotonic()
+
+    def set_due(self, due: datetime | None) -> None:
+        """In UTC."""
+        self.due, text = due, str(due or "")
+        write_json(self.folder.deadline, {"due": text})
+        self._db.put("assignment", self._row, duedate=due)
+        self._db.put(OURS, self._noted, submission_id=self._assignment, result=text, earlier_marks=[])
+        self._db.commit()
 
     def set_points(self, question: str, points: float) -> None:
         self._db.put("grade_cells", {"id": self._grade_cells[question]}, max_score=points)
@@ -119,16 +138,22 @@ class Book:
         """Keep the marks that are new, and say how many they are."""
         new = {key: each for key, each in log.items() if key not in self._logs[each.student, each.question]}
         if new:  # in a file of their own, so that copying one class folder over another adds to them
-            path = self._folder.marks_given / f"{id_of(sorted(new))}.json"
+            path = self.folder.marks_given / f"{id_of(sorted(new))}.json"
             write_json(path, {key: asdict(each) for key, each in new.items()})
         for key, each in new.items():
             self._logs[each.student, each.question][key] = each
         return len(new)
 
+    def take_marks_of(self, gradebook: Path) -> None:
+        """Opening an assistant's gradebook puts its marks in records/. It changes it too, so we copy it."""
+        with TemporaryDirectory() as home, open_book(self.folder, shutil.copy(gradebook, home)) as theirs:
+            theirs.marks()
+            self._logs = theirs._logs
+
     def marks(self) -> Found:
         """Each student who has work and a result, with it and with their marks by question."""
         self.save()
-        students, found = list(filter(self._has, self._folder.students())), Found()
+        students, found = list(filter(self._has, self.folder.students())), Found()
         for start in range(0, len(students), BATCH):
             found |= self._update(students[start : start + BATCH], {})
         return found
@@ -138,7 +163,7 @@ class Book:
 
     def _result(self, row: Row) -> Result:
         if "gaps" not in row["result"]:
-            return old_result(row["result"], self._folder, self.marking)
+            return old_result(row["result"], self.folder, self.marking)
         return Result.from_json(row["result"])
 
     def _enrol(self, students: list[str]) -> None:

@@ -8,14 +8,14 @@ from pathlib import Path
 
 from nbformat import NotebookNode
 
-from logitcourse.assignment import Assignment, Mark, read_notebook
+from logitcourse.assignment import Assignment, Mark
 from logitcourse.authoring.data_files import files_beside
 from logitcourse.checking.plain import Plain
 from logitcourse.classroom.flags import Flag, flag
 from logitcourse.classroom.store.folder import ClassFolder
 from logitcourse.files.digests import digest
 from logitcourse.files.writing import next_number, write
-from logitcourse.notebooks.cells import answer_sources, name_of, role
+from logitcourse.notebooks.cells import name_of, role
 from logitcourse.randomising.editions import in_words
 
 OPTION = re.compile(r"^- \*\*([a-z])\.\*\* (.*\S)", re.MULTILINE)
@@ -27,10 +27,6 @@ def data_files(notebook_path: Path) -> dict[str, Path]:
 
 def data_of(notebook_path: Path) -> dict[str, bytes]:
     return {name: path.read_bytes() for name, path in data_files(notebook_path).items()}
-
-
-def questions(folder: ClassFolder) -> list[str]:
-    return list(answer_sources(read_notebook(folder.released)))
 
 
 def marking(folder: ClassFolder) -> str:
@@ -65,13 +61,13 @@ def hand_out(folder: ClassFolder, notebook: bytes) -> None:
 
 def that_differ(folder: ClassFolder, today: Assignment) -> list[tuple[Assignment, set[str]]]:
     """The handouts on which an answer may be right that today is wrong, each with those questions."""
-    found, asked = [], _asked(today)
+    found, asked = [], prose_above(today.cells())
     present = today.setup, data_of(today.notebook_path)
     for path in [*sorted(folder.earlier_handouts.glob(f"*/{folder.notebook_name}")), folder.released]:
         handout, its_key = Assignment(path, folder.key), path.with_name(folder.key_of_handout.name)
         if (handout.setup, data_of(path)) != present:
             found.append((handout, set(asked)))
-        reworded = {name for name, text in _asked(handout).items() if text != asked.get(name)}
+        reworded = {name for name, text in prose_above(handout.cells()).items() if text != asked.get(name)}
         if reworded and its_key.exists():
             as_it_was = Assignment(path, folder.key)
             as_it_was.key_text = decode_source(its_key.read_bytes())
@@ -79,14 +75,14 @@ def that_differ(folder: ClassFolder, today: Assignment) -> list[tuple[Assignment
     return found
 
 
-def _asked(assignment: Assignment) -> dict[str, str]:
-    """The prose above each answer, back to the answer before it."""
-    asked, prose = {}, ""
-    for cell in assignment.cells():
+def prose_above(cells: list[NotebookNode]) -> dict[str, list[str]]:
+    """The cells of prose above each answer, back to the answer before it."""
+    asked, prose = {}, [""]
+    for cell in cells:
         if role(cell) == "prose":
-            prose += cell.source
+            prose.append(cell.source)
         elif role(cell) in ("answer", "written"):
-            asked[name_of(cell)], prose = prose, ""
+            asked[name_of(cell)], prose = prose, [""]
     return asked
 
 

@@ -142,7 +142,8 @@ function save() {
   const text = "\ufeff" + lines.map((line) => line.map(cell).join(",") + "\r\n").join("");
   const link = document.createElement("a");
   link.href = URL.createObjectURL(new Blob([text], { type: "text/csv" }));
-  link.download = `${assignment}-marks.csv`;
+  // With its time, so that one marker's file does not replace another's, and a note can tell them apart.
+  link.download = `${assignment}-marks-${new Date().toISOString().slice(5, 19).replace(/\D/g, "")}.csv`;
   link.click();
   showProgress();
 }
