@@ -1,6 +1,6 @@
 """Endless problems, for practice and for quizzes. A module here offers its topics in a dict named TOPICS.
 
-Where some of a topic's problems need a computer, its dict ON_PAPER says what a quiz asks instead.
+Its dict ON_PAPER says what a quiz asks instead, for example where a problem needs a computer.
 """
 
 from importlib import import_module

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from logitcourse.drills.drill import Drill, bullets, one_of, pick, steps
+from logitcourse.drills.drill import Drill, bullets, one_of, pick, steps, widened
 from logitcourse.randomising.draw import Numbers
 from logitcourse.topics.binary_regression import FittedProbability, GroupOddsRatio, WaldPValue
 
@@ -56,4 +56,4 @@ def _interaction(draw: Numbers) -> Drill:
 
 
 TOPICS = {"binary-regression": one_of(_probability, _p_value, _interaction)}
-ON_PAPER = {"binary-regression": one_of(_probability, _interaction)}
+ON_PAPER = {"binary-regression": widened(one_of(_probability, _interaction))}

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from logitcourse.drills.drill import Drill, Topic, bullets, one_of, pick, steps
+from logitcourse.drills.drill import Drill, Topic, bullets, one_of, pick, steps, widened
 from logitcourse.randomising.draw import Numbers
 from logitcourse.topics.choices import BestThenWorst, ChoiceShares, WillingnessToPay
 
@@ -64,3 +64,4 @@ def _worth(draw: Numbers) -> Drill:
 
 
 TOPICS: dict[str, Topic] = {"choices": one_of(_withdrawn, _best_then_worst, _worth)}
+ON_PAPER = {"choices": widened(TOPICS["choices"])}

@@ -8,6 +8,7 @@ import pandas as pd
 
 from logitcourse.checking.choice import Choice, Right, Wrong
 from logitcourse.checking.problem import Problem
+from logitcourse.checking.tolerance import Array
 from logitcourse.randomising.draw import Numbers
 from polylogit import Continuation, Cumulative, Structure
 
@@ -54,6 +55,24 @@ def pick(draw: Numbers, name: str, choices: list[Any]) -> Any:
 
 def one_of(*kinds: Topic) -> Topic:
     return lambda draw: pick(draw, "kind", list(kinds))(draw)
+
+
+class _Wider(Numbers):
+    """A range that is all above zero, or all below, reaches five times nearer to zero."""
+
+    def __init__(self, draw: Numbers) -> None:
+        self.draw = draw
+
+    def uniform(self, name: str, size: int) -> Array:
+        return self.draw.uniform(name, size)
+
+    def number(self, name: str, low: float, high: float, decimals: int = 2) -> float:
+        return super().number(name, min(low, low / 5), max(high, high / 5), decimals)
+
+
+def widened(topic: Topic) -> Topic:
+    """For a quiz on a topic whose practice problems all have nearly the same answer, one to memorise."""
+    return lambda draw: topic(_Wider(draw))
 
 
 def shuffled(draw: Numbers, *options: Right | Wrong, chapter: str) -> Choice:

@@ -3,7 +3,7 @@
 import numpy as np
 import pandas as pd
 
-from logitcourse.drills.drill import Drill, Topic, bullets, one_of, pick, steps
+from logitcourse.drills.drill import Drill, Topic, bullets, one_of, pick, steps, widened
 from logitcourse.randomising.draw import Numbers
 from logitcourse.topics.classifying import CrossTable, HitRate, RocPoint, ShareFound
 from logitcourse.topics.closed_forms import BestWorstError, BestWorstEstimate, TrinomialEstimate
@@ -184,4 +184,4 @@ TOPICS: dict[str, Topic] = {
     "cut-offs": _cutoffs,
     "best-worst": _best_worst,
 }
-ON_PAPER = {"cut-offs": _rates}
+ON_PAPER = {name: widened(topic) for name, topic in (TOPICS | {"cut-offs": _rates}).items()}

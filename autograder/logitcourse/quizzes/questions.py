@@ -90,7 +90,11 @@ def _question(topic: str, drill: Drill, draw: Numbers) -> Question:
 
 def _new(topic: str, pose: Callable[[Numbers], Drill], draws: Iterator[Numbers], taken: set[str]) -> Question:
     for draw in draws:
-        question = _question(topic, pose(draw), draw)
+        drill = pose(draw)
+        # In print, a hyphen is easy to miss. Practice keeps it, for those who copy a number into Python.
+        question = _question(
+            topic, drill._replace(question=re.sub(r"(?<= )-(?=\d)", "−", drill.question)), draw
+        )
         if len(question.options) > WRONG and question.text not in taken:
             return question
     raise ValueError(f"The topic {topic} has too few different questions to be asked so often.")

@@ -39,7 +39,7 @@ class Printed:
     """A question's words, its list of `label: value`, and the rows of its table."""
 
     def __init__(self, text):
-        self.text = text
+        self.text = text = text.replace("−", "-")
         listed = re.findall(rf"^- (.*): ({NUMBER})$", text, re.M)
         self.labels, self.values = [label for label, _ in listed], [float(value) for _, value in listed]
         self.listed = dict(zip(self.labels, self.values, strict=True))
@@ -291,6 +291,49 @@ def test_the_key_agrees_with_a_calculator(topic):
         assert_sound(question)
 
 
+SLIPS = {
+    "log-base-10": lambda x: x / log(10),
+    "odds-without-log": exp,
+    "probability-for-logit": expit,
+    "upside-down": lambda x: -x,
+    "complement": lambda p: 1 - p,
+    "odds-for-probability": lambda p: p / (1 - p),
+}
+
+
+def test_an_option_is_what_the_mistake_in_its_feedback_gives():
+    met = set()
+    for question in questions_on("odds", 10, 5):
+        q = Printed(question.text)
+        (right,) = CALCULATOR[q.word("(What is its .*)[?]")](q)
+        for option in question.options:
+            for mistake in SLIPS.keys() & option.mistakes:
+                assert numbers(option.text) == [pytest.approx(SLIPS[mistake](right), abs=0.0051)]
+                met.add(mistake)
+    assert met == set(SLIPS)
+
+
+@pytest.mark.parametrize("topic", ["baseline", "adjacent", "continuation", "cumulative", "predictions"])
+def test_the_working_leads_to_the_answer(topic):
+    for question in questions_on(topic, 6, 1):
+        *_, (before, values), (last, ending) = [
+            ("", ""),
+            *re.findall(r"^- (.*): (.*)$", question.working, re.M),
+        ]
+        ending = numbers(ending)
+        if last == "their total":
+            reached = [weight / ending[0] for weight in numbers(values)]
+        elif before == "odds":
+            reached = to_probabilities(Printed(question.text), list(map(logit, ending)))
+        elif last == "odds":
+            reached = list(map(log, ending))
+        else:
+            reached = map(
+                sum, zip(Printed(question.text).rows["Intercept"], numbers(values), ending, strict=True)
+            )
+        assert list(reached) == pytest.approx(numbers(question.options[question.right].text), abs=0.007)
+
+
 def last_zeros(text):
     return sum(len(each) - len(each.rstrip("0")) for each in re.findall(r"\.\d+", text))
 
@@ -340,6 +383,14 @@ def guessers_scores(questions):
 def test_no_rule_of_thumb_earns_much_more_than_chance():
     scores = guessers_scores([question for topic in topics() for question in questions_on(topic, 16, 1)])
     assert max(scores.values()) < 0.35, scores
+
+
+@pytest.mark.parametrize(
+    "topic", ["binary-regression", "choices", "stacking", "scores", "cut-offs", "best-worst"]
+)
+def test_an_answer_remembered_from_practice_or_a_neighbour_is_of_little_use(topic):
+    answers = [question.options[question.right].text for question in questions_on(topic, 1, 12)]
+    assert len(set(answers)) >= 9
 
 
 @pytest.mark.slow
