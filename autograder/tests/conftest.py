@@ -60,7 +60,8 @@ def page(require):
         route.abort()
 
     with sync_playwright() as playwright, playwright.chromium.launch(executable_path=chromium) as browser:
-        context = browser.new_context(viewport={"width": 1280, "height": 900}, device_scale_factor=2)
+        scale = 2 if os.environ.get("LOGITCOURSE_SCREENSHOT") else 1  # sharper, but slower to draw
+        context = browser.new_context(viewport={"width": 1280, "height": 900}, device_scale_factor=scale)
         context.route(re.compile(rf"^https?://(?!{re.escape(LOCAL)}[:/])"), refuse)
         context.set_default_timeout(60_000)
         expect.set_options(timeout=60_000)

@@ -3,12 +3,14 @@
 import json
 import os
 import re
+from contextlib import contextmanager
 from itertools import pairwise
 
 import nbformat
 import numpy as np
 import pytest
 from nbclient import NotebookClient
+from nbformat.v4 import new_code_cell, new_notebook
 
 from logitcourse.authoring.build import source_notebook, sources
 from logitcourse.authoring.chapter import minutes
@@ -31,10 +33,28 @@ def exercises_of(path):
     return [asked()[name] for name in CHAPTERS[path].numbers]
 
 
-def run(notebook, folder, **environment):
-    """The outputs of a run that raised no error and printed no warning."""
-    client = NotebookClient(notebook, timeout=300, resources={"metadata": {"path": folder}})
-    client.execute(env=os.environ | {"IPYTHONDIR": str(folder), "OPENBLAS_NUM_THREADS": "1"} | environment)
+@contextmanager
+def kernel_in(folder, **environment):
+    client = NotebookClient(new_notebook(), timeout=300, resources={"metadata": {"path": folder}})
+    environment |= {"IPYTHONDIR": str(folder), "OPENBLAS_NUM_THREADS": "1"}
+    with client.setup_kernel(env=os.environ | environment):
+        yield client
+
+
+@pytest.fixture(scope="module")
+def shared_kernel(tmp_path_factory):
+    """With its journal. A new kernel would spend a third of each chapter's time on imports."""
+    folder = tmp_path_factory.mktemp("chapters")
+    with kernel_in(folder, LOGITCOURSE_STILL="1") as kernel:
+        yield kernel, folder / "logitcourse-progress.jsonl"
+
+
+def run(notebook, kernel):
+    """The outputs of a run that began with no variables, raised no error and printed no warning."""
+    for each in (new_notebook(cells=[new_code_cell("get_ipython().reset()")]), notebook):
+        kernel.nb = each
+        for k, cell in enumerate(each.cells):
+            kernel.execute_cell(cell, k)
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
     assert [output.evalue for output in outputs if output.output_type == "error"] == []
     assert [text_of(output) for output in outputs if is_slip(output)] == []
@@ -56,13 +76,13 @@ def unsupported_numbers(prose, computed):
 
 
 @each_chapter
-def test_the_solutions_pass_and_the_numbers_in_the_text_are_computed(path, tmp_path):
+def test_the_solutions_pass_and_the_numbers_in_the_text_are_computed(path, shared_kernel):
     notebook, exercises = source_notebook(path), exercises_of(path)
-    outputs = run(notebook, tmp_path, LOGITCOURSE_STILL="1")
+    kernel, progress = shared_kernel
+    progress.unlink(missing_ok=True)
+    outputs = run(notebook, kernel)
 
-    journal = [
-        json.loads(line) for line in (tmp_path / "logitcourse-progress.jsonl").read_text().split("\n")[1:]
-    ]
+    journal = [json.loads(line) for line in progress.read_text().split("\n")[1:]]
     assert [(line["exercise"], line["status"]) for line in journal] == [
         (e.name, "correct") for e in exercises
     ]
@@ -78,7 +98,8 @@ def test_the_solutions_pass_and_the_numbers_in_the_text_are_computed(path, tmp_p
 
 def test_the_capstone_runs_on_its_example_and_its_model_report_is_computed(tmp_path):
     path = SOLUTIONS / "capstone.md"
-    outputs = run(source_notebook(path), tmp_path)
+    with kernel_in(tmp_path) as kernel:
+        outputs = run(source_notebook(path), kernel)
     prose = re.sub(r"```.*?```", "", path.read_text(encoding="utf-8"), flags=re.S)
     assert unsupported_numbers(prose, " ".join(map(text_of, outputs))) == set()
 
@@ -86,7 +107,8 @@ def test_the_capstone_runs_on_its_example_and_its_model_report_is_computed(tmp_p
 @pytest.mark.slow
 @each_chapter
 def test_an_untouched_chapter_runs_clean(path, tmp_path):
-    outputs = run(nbformat.read(COURSE / f"{path.stem}.ipynb", 4), tmp_path)
+    with kernel_in(tmp_path) as kernel:
+        outputs = run(nbformat.read(COURSE / f"{path.stem}.ipynb", 4), kernel)
     assert sum(text_of(output).startswith("Not attempted") for output in outputs) == len(exercises_of(path))
     assert list(tmp_path.glob("*.jsonl")) == []
 

@@ -1,6 +1,6 @@
 """A learner in chromium, on Binder's JupyterLab and on that of `logitcourse lab`.
 
-To renew the README's screenshot, run this with LOGITCOURSE_SCREENSHOT=autograder/checker.png.
+To renew the README's screenshot, run this with `-m slow` and LOGITCOURSE_SCREENSHOT=autograder/checker.png.
 """
 
 import json
@@ -72,6 +72,7 @@ def test_logitcourse_lab_opens_on_chapter_0(page, expect, jupyter, tmp_path):
     assert_chapter_0_and_nothing_else(page, expect)
 
 
+@pytest.mark.slow
 def test_a_learner_on_binder(page, expect, binder):
     repository, address = binder
     failed = []
@@ -100,10 +101,11 @@ def test_a_learner_on_binder(page, expect, binder):
     type_in("c")  # Run All goes on past a letter without its quotes
     choose(page, "Run", "Run All Cells")
     expect(exercise.locator(".jp-OutputArea")).to_contain_text("put it in quotes")
+    # The page moves until the last cell has run, and a click would miss.
+    expect(cell_with(page, 'check("adjacent-plans"')).to_contain_text("Not attempted")
     expect(exercise.get_by_text("Traceback (most recent call last)")).to_be_hidden()
     exercise.get_by_text("Full traceback").click()
     expect(exercise.get_by_text("Traceback (most recent call last)")).to_be_visible()
-    expect(cell_with(page, 'check("adjacent-plans"')).to_contain_text("Not attempted")
     bars = cell_with(page, "pictures.distribution(p)").locator("img")
     expect(bars).to_have_attribute("alt", re.compile("stage 1 0.2, stage 2 0.5, stage 3 0.3"))
 

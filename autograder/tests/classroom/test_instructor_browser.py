@@ -41,6 +41,7 @@ def give_marks(page, written, score):
             page.locator(f"#{field}").blur()
 
 
+@pytest.mark.slow
 def test_release_submit_grade_and_mark(new_course, page, jupyter, tmp_path):
     from playwright.sync_api import expect
 

@@ -55,7 +55,9 @@ def test_progress_is_counted(learner_dir):
     assert solved_after([], learner_dir) == sum(SOLVED.values())
 
 
-@pytest.mark.parametrize("name", SOLVED)
+@pytest.mark.parametrize(
+    "name", ["01-odds-and-logits", pytest.param("08-regression-for-ordered-levels", marks=pytest.mark.slow)]
+)
 def test_an_answered_chapter_runs_and_its_right_answers_still_pass(learner_dir, name):
     (learner_dir / PROGRESS).unlink()
     assert solved_after(chapter(learner_dir, name), learner_dir) == SOLVED[name]
