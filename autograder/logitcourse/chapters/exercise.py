@@ -95,7 +95,7 @@ def read_choice(source: Source, options: Block, question: str, worded: Wording) 
 def _problem(source: Source, span: Span, worded: Wording) -> Problem:
     """What the key gives or, with no key, the options. The paragraph above a list is its question."""
     choices: dict[str, Choice] = {}
-    for above, block in pairwise(span.blocks):
+    for above, block in pairwise(each for each in span.blocks if each.role in ("prose", "code", "options")):
         if block.role == "options":
             part, question = _PART.findall(worded(source, above))[0]
             if choices and (not part or choices.keys() & {part, ""}):

@@ -9,15 +9,12 @@ from typing import NamedTuple
 
 import numpy as np
 
-from logitcourse.chapters.catalogue import worded
-from logitcourse.chapters.exercise import read_exercise
-from logitcourse.chapters.source import Source, SourceError
-from logitcourse.checking.choice import Choice
-from logitcourse.checking.problem import Parts
+from logitcourse.chapters.source import Source
 from logitcourse.checking.tolerance import Array
 from logitcourse.drills import topics
 from logitcourse.drills.drill import TASK_DRAWS, Drill
 from logitcourse.quizzes.options import WRONG, Option, options_of
+from logitcourse.quizzes.own import own_questions
 from logitcourse.randomising.draw import Numbers
 from logitcourse.study.practice import topics_meant
 
@@ -72,9 +69,7 @@ def versions_of(asked: list[str], count: int, seed: str) -> list[list[Question]]
     turns = Counter[str]()
     for topic, source in sources:
         for k, paper in enumerate(papers):
-            draws = (
-                Version(f"{seed} {topic}", turns[topic], f"{k} {attempt}") for attempt in range(ATTEMPTS)
-            )
+            draws = (Version(f"{seed} {topic}", turns[topic], f"{k} {n}") for n in range(ATTEMPTS))
             if isinstance(source, Drill):
                 paper.append(_question(topic, source, next(draws)))
             else:
@@ -92,9 +87,8 @@ def _new(topic: str, pose: Callable[[Numbers], Drill], draws: Iterator[Numbers],
     for draw in draws:
         drill = pose(draw)
         # In print, a hyphen is easy to miss. Practice keeps it, for those who copy a number into Python.
-        question = _question(
-            topic, drill._replace(question=re.sub(r"(?<= )-(?=\d)", "−", drill.question)), draw
-        )
+        text = re.sub(r"(?<= )-(?=\d)", "−", drill.question)
+        question = _question(topic, drill._replace(question=text), draw)
         if len(question.options) > WRONG and question.text not in taken:
             return question
     raise ValueError(f"The topic {topic} has too few different questions to be asked so often.")
@@ -102,36 +96,5 @@ def _new(topic: str, pose: Callable[[Numbers], Drill], draws: Iterator[Numbers],
 
 def _sources(asked: str) -> list[tuple[str, Drill | Callable[[Numbers], Drill]]]:
     if asked.casefold().endswith(".md"):
-        return list(_own(Source(Path(asked))))
+        return list(own_questions(Source(Path(asked))))
     return [(topic, topics(on_paper=True)[topic]) for topic in topics_meant(asked)]
-
-
-def _own(source: Source) -> Iterator[tuple[str, Drill]]:
-    """Each exercise of a file in the chapters' format, with the text and the code since the one before it."""
-    spans, start = [span for span in source.spans if not span.is_retired], 0
-    if not spans:
-        raise SourceError(source.path, 1, "Begin each question with `**Exercise @its-name.**`.")
-    for span in spans:
-        exercise, end = read_exercise(source, span, worded), span.blocks[-1].line
-        blocks = [block for block in source.shown if start < block.line < end]
-        start = end
-        texts = [
-            f"```\n{block.text}\n```" if block.role == "code" else worded(source, block)
-            for block, following in zip(blocks, [*blocks[1:], blocks[-1]], strict=True)
-            if block.role in ("prose", "code")
-            and following.role != "options"
-            and not block.text.startswith("# ")
-        ]
-        whole = exercise.problem
-        for part, problem in (
-            whole.parts.items() if isinstance(whole, Parts) and whole.options() else [("", whole)]
-        ):
-            task = problem.question if isinstance(problem, Choice) else part and f"Find `{part}`."
-            text = re.sub(r"\*\*Exercise [^*]*\*\*\s*", "", "\n\n".join([*texts, task])).strip()
-            drill = Drill(text, None, problem, [], exercise.explanation)
-            try:
-                if len(options_of(problem, Numbers(""))) < (2 if problem.options() else 3):
-                    raise ValueError("Give it more mistakes, whose values differ clearly, with `Value(...)`.")
-            except ValueError as error:
-                raise SourceError(source.path, span.blocks[0].line, str(error)) from error
-            yield f"{span.name} {part}".strip(), drill

@@ -212,6 +212,17 @@ def test_own_options_data_and_mistakes_reach_the_paper_as_text(tmp_path):
     assert "&lt;script&gt;" in text and r"\(a&lt;b\)" in text
 
 
+def test_a_key_or_a_comment_is_never_printed(tmp_path):
+    path = own(
+        tmp_path,
+        "**Exercise @q.** A story. <!-- secret:\n\nthe first -->\n\n`sign`: Which sign?\n\n"
+        '```python tags=["key"]\nsecret = 3\nParts(**options)\n```\n\n'
+        f"- [x] Plus\n- [ ] Minus\n  - `minus`: No.{HELP}",
+    )
+    ((question,),) = versions_of([str(path)], 1, "seed")
+    assert question.text.split() == ["A", "story.", "Which", "sign?"]
+
+
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
