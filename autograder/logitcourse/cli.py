@@ -302,14 +302,15 @@ def settle(assignment: str, students: tuple[str, ...], class_dir: Path, said: tu
 def quiz(name: str, topics: tuple[str, ...], versions: int, class_dir: Path) -> None:
     """Write a quiz: a paper to print, its key, a Canvas quiz and a Moodle bank.
 
-    Each TOPIC gives one question. It is a topic of `practice`, such as odds. A chapter's number gives all its
-    topics, and a .md file gives your own questions. A topic that does not exist lists those that do.
+    Each TOPIC gives one question. It is a topic of `practice`, such as odds. A chapter's number, or a range
+    such as 1-6, gives all its topics, and a .md file gives your own questions. A topic that does not exist
+    lists those that do.
     """
     with _command():
         from logitcourse.quizzes.writing import write_quiz
 
         try:
-            click.echo("\n".join(write_quiz(name, list(topics), versions, class_dir)))
+            write_quiz(name, list(topics), versions, class_dir, click.echo)
         except ValueError as error:
             raise click.ClickException(str(error)) from error
 

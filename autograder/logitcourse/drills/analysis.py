@@ -16,7 +16,8 @@ def _residual(draw: Numbers) -> Drill:
     given = pd.Series({"people": people, "fitted probability": p, "observed count": observed})
     question = (
         "A model gives everyone in a group the same probability of severe disease. "
-        f"Find the Pearson residual of the group's count of severe cases.\n\n{bullets(given)}"
+        "Find the Pearson residual of the group's count of severe cases, with the binomial variance."
+        f"\n\n{bullets(given)}"
     )
     hints = ["The expected count is the sum of the probabilities.", r"Divide $O - E$ by $\sqrt{np(1 - p)}$."]
     working = steps({"expected count": people * p, "standard deviation": np.sqrt(people * p * (1 - p))})
@@ -25,7 +26,10 @@ def _residual(draw: Numbers) -> Drill:
 
 def _empirical_logits(draw: Numbers) -> Drill:
     counts = pd.Series(draw.distinct("counts", range(1, 15), len(GRADES)), GRADES)
-    question = f"Find this group's three empirical cumulative logits, lowest cut first.\n\n{bullets(counts)}"
+    question = (
+        "Find this group's three empirical cumulative logits, lowest cut first. "
+        f"Add ½ to each side of a cut.\n\n{bullets(counts)}"
+    )
     hints = [
         "At each cut, count those up to it and those beyond.",
         "Add ½ to each, divide, and take the log.",

@@ -58,9 +58,9 @@ def _printed_fits(draw: Numbers) -> Drill:
     llf = pd.Series({"no predictor": fit.llnull, "parallel slopes": fit.llf, "free slopes": free}).round(2)
     output = llf.to_frame("log-likelihood")
     question = (
-        f"In an invented study, grade has {table['grade'].nunique()} levels, and dose is a category with 3. "
-        f"Three models with {structure.name} logits were fitted. Give the statistic and the degrees of "
-        f"freedom of the likelihood-ratio test of parallel slopes.\n\n{table_of(output)}"
+        f"In an invented study, the response has {table['grade'].nunique()} levels. The one predictor has 3 "
+        f"categories. Three models with {structure.name} logits were fitted. Give the statistic and the "
+        f"degrees of freedom of the likelihood-ratio test of parallel slopes.\n\n{table_of(output)}"
     )
     hints = [
         "The statistic is twice the gain from parallel slopes to free ones.",

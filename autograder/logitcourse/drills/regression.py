@@ -114,7 +114,7 @@ def _new_probability(draw: Numbers) -> Drill:
 def _person(draw: Numbers, structure: Structure, levels: list[str], method: str) -> Drill:
     coef = _model(draw, structure, levels, ["score", "urban[T.yes]"])
     score, urban = pick(draw, "score", [1.5, 2, 2.5, 3]), pick(draw, "urban", [0, 1])
-    x, who = {"score": score, "urban[T.yes]": urban}, f"score {score} and urban {['no', 'yes'][urban]}"
+    x, who = {"score": score, "urban[T.yes]": urban}, f"score = {score} and urban = {['no', 'yes'][urban]}"
     logits = "Each logit is its intercept, plus each slope times the person's value. A dummy is 1 or 0."
     if pick(draw, "stop at the logits", [True, False, False, False]):
         task = f"Find the logits of someone with {who}."
@@ -166,8 +166,9 @@ def _ordered_output(draw: Numbers) -> Drill:
         working = steps({"exp of the later values": np.exp(intercepts[1:])})
         convert = "Negate the slopes. Keep the first threshold, and add `np.exp` of each later value in turn."
     question = (
-        f"`{program}` prints these intercepts and slopes for an invented model with {structure.name} logits. "
-        f"Give them as this course writes the model.\n\n{bullets(pd.concat([intercepts, slopes]))}"
+        f"`{program}` prints these values for an invented model with {structure.name} logits. Give the three "
+        "intercepts and the two slopes, as this course writes the model."
+        f"\n\n{bullets(pd.concat([intercepts, slopes]))}"
     )
     given = {"intercepts": intercepts, "slopes": slopes}
     return Drill(question, given, from_software(program, intercepts, slopes), [fits, convert], working)
@@ -216,9 +217,9 @@ def _comparison(draw: Numbers) -> Drill:
     given = pd.Series({"smaller": llf, "larger": round(llf + draw.number("gain", 1.5, 12), 2)})
     question = (
         f"Two invented models of 500 people have these log-likelihoods. The response has {n_levels} ordered "
-        f"levels. The predictors are age, income and region, which has {regions} levels. {difference} "
-        "Give the likelihood-ratio statistic, its degrees of freedom and the larger model's AIC."
-        f"\n\n{bullets(given)}"
+        f"levels. The predictors are two numbers, age and income, and region, which has {regions} levels. "
+        f"{difference} Give the likelihood-ratio statistic, its degrees of freedom and the larger model's "
+        f"AIC.\n\n{bullets(given)}"
     )
     hints = [
         "Count each model's parameters: an intercept for each logit, and for each column one slope if it "

@@ -174,7 +174,9 @@ def _best_worst(draw: Numbers) -> Drill:
     ]
     task, kind, hints = pick(draw, "kind", asked)
     question = f"An item was shown and chosen this often. Find {task}.\n\n{bullets(counts)}"
-    sums = {"N − W": middle + best, "N − B": middle + worst, "p": (middle + 2 * best) / (2 * counts["total"])}
+    sums = {"N − W": middle + best, "N − B": middle + worst}
+    if kind is not TrinomialEstimate:
+        sums = {"2N": 2 * counts["total"], "p": (middle + 2 * best) / (2 * counts["total"])}
     return Drill(question, counts, kind(*counts), hints, steps(sums))
 
 

@@ -40,14 +40,15 @@ def _conversion(draw: Numbers, structure: Structure, levels: list[str], method: 
     kind = f"{structure.name} logits"
     if isinstance(structure, Baseline):
         kind += f", with {structure.reference} as the reference"
+    order = " The levels are listed from lowest to highest." if structure.ordered else ""
     comparisons = " ".join(structure.describe(levels))
     if pick(draw, "direction", [True, False]):
-        question = f"From these probabilities, compute the {kind}.\n\n{bullets(p)}"
+        question = f"From these probabilities, compute the {kind}.{order}\n\n{bullets(p)}"
         hints = ["Say what is above and below the line in each ratio.", f"Take natural logs. {comparisons}"]
         return Drill(question, p, Logits(structure, p), hints, steps({"odds": np.exp(structure.logits(p))}))
     logits = structure.logits(p).round(2)
     hints = [f"Start by undoing the logs, and say what each result compares. {comparisons}", method]
-    question = f"These are {kind}. Find the probabilities of {', '.join(levels)}.\n\n{bullets(logits)}"
+    question = f"These are {kind}. Find the probabilities of {', '.join(levels)}.{order}\n\n{bullets(logits)}"
     working = steps(way_back(structure, logits, levels))
     return Drill(question, logits, Probabilities(structure, logits, levels), hints, working)
 

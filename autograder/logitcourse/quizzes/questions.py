@@ -53,7 +53,9 @@ class Version(Numbers):
         return super().uniform(name, size)
 
 
-def versions_of(asked: list[str], count: int, seed: str) -> list[list[Question]]:
+def versions_of(
+    asked: list[str], count: int, seed: str, say: Callable[[str], None] = print
+) -> list[list[Question]]:
     """The questions of each version. More versions, or more topics, leave the earlier ones as they were.
 
     Examples
@@ -62,7 +64,7 @@ def versions_of(asked: list[str], count: int, seed: str) -> list[list[Question]]
     >>> [question.topic for question in first], first[0].text == second[0].text
     (['odds', 'adjacent'], False)
     """
-    sources = [source for each in asked for source in _sources(each)]
+    sources = [source for each in asked for source in _sources(each, say)]
     if len(sources) > MOST_QUESTIONS:
         raise ValueError(f"That makes {len(sources)} questions, and a quiz can have {MOST_QUESTIONS}.")
     papers: list[list[Question]] = [[] for _ in range(count)]
@@ -80,7 +82,15 @@ def versions_of(asked: list[str], count: int, seed: str) -> list[list[Question]]
 
 
 def _question(topic: str, drill: Drill, draw: Numbers) -> Question:
-    return Question(topic, drill.question, options_of(drill.problem, draw), drill.explanation)
+    options = [
+        each._replace(feedback=_for_a_calculator(each.feedback)) for each in options_of(drill.problem, draw)
+    ]
+    return Question(topic, drill.question, options, _for_a_calculator(drill.explanation))
+
+
+def _for_a_calculator(advice: str) -> str:
+    """Our advice names numpy's functions, and a student in the room has keys named ln and exp."""
+    return re.sub(r"\bnp\.(?=exp|ln|sqrt)", "", re.sub(r"\bnp\.log\b", "ln", advice))
 
 
 def _new(topic: str, pose: Callable[[Numbers], Drill], draws: Iterator[Numbers], taken: set[str]) -> Question:
@@ -94,7 +104,7 @@ def _new(topic: str, pose: Callable[[Numbers], Drill], draws: Iterator[Numbers],
     raise ValueError(f"The topic {topic} has too few different questions to be asked so often.")
 
 
-def _sources(asked: str) -> list[tuple[str, Drill | Callable[[Numbers], Drill]]]:
+def _sources(asked: str, say: Callable[[str], None]) -> list[tuple[str, Drill | Callable[[Numbers], Drill]]]:
     if asked.casefold().endswith(".md"):
-        return list(own_questions(Source(Path(asked))))
+        return list(own_questions(Source(Path(asked)), say))
     return [(topic, topics(on_paper=True)[topic]) for topic in topics_meant(asked)]

@@ -2,6 +2,7 @@
 
 import io
 import zipfile
+from collections.abc import Callable
 from functools import partial
 from pathlib import Path
 
@@ -41,28 +42,29 @@ TEMPLATES = Environment(
 TEMPLATES.filters.update(prose=prose, for_a_platform=_for_a_platform, code=_code)
 
 
-def write_quiz(name: str, asked: list[str], versions: int, class_dir: Path) -> list[str]:
-    """Write the files in `class_dir`/quizzes/`name`, and give what there is to say about them."""
+def write_quiz(
+    name: str, asked: list[str], versions: int, class_dir: Path, say: Callable[[str], None]
+) -> None:
+    """Write the four files in `class_dir`/quizzes/`name`. Nothing is written if a question is at fault."""
     check_name(name)
-    secret, folder, said = class_secret(class_dir), class_dir / "quizzes" / name, []
-    papers = versions_of(asked, versions, seed_of(secret.hex(), f"quizzes/{name}"))
+    secret, folder = class_secret(class_dir), class_dir / "quizzes" / name
+    papers = versions_of(asked, versions, seed_of(secret.hex(), f"quizzes/{name}"), say)
     files = _files(name, papers)
     if not secret_path(class_dir).exists():
         write(secret_path(class_dir), secret)
-        said.append(f"The numbers follow from a new secret, {secret_path(class_dir)}. Keep it private.")
+        say(f"The numbers follow from a new secret, {secret_path(class_dir)}. Keep it private.")
     earlier = [folder / each for each in files if (folder / each).exists()]
     if any(path.read_bytes() != files[path.name] for path in earlier):  # its paper may have been printed
         kept = next_number(folder / "earlier")
         kept.mkdir()
         for path in earlier:
             path.rename(kept / path.name)
-        said.append(f"Another quiz had this name. Its files are now in {kept}.")
+        say(f"Another quiz had this name. Its files are now in {kept}.")
     for each, content in files.items():
         write(folder / each, content)
-    return [
-        *said,
-        f"Wrote {', '.join(files)} in {folder}. Give students only the paper: the others hold the answers.",
-    ]
+    listed = ", ".join(f"{k} {question.topic}" for k, question in enumerate(papers[0], start=1))
+    say(f"Quiz: {name}. Versions: {versions}. Questions: {listed}.")
+    say(f"Wrote {', '.join(files)} in {folder}. Give students only the paper: the others hold the answers.")
 
 
 def _files(name: str, papers: list[list[Question]]) -> dict[str, bytes]:

@@ -95,19 +95,19 @@ def practice(topic: str | int | None = None, seed: int | None = None, show: bool
 
 
 def topics_meant(asked: object) -> list[str]:
-    """The topic of that name, however it is spelt, or those that the chapter of that number offers."""
+    """The topic of that name, however it is spelt, or those of a chapter, or of a range such as 1-6."""
     if asked is None:
         return list(topics())
-    spelt = _letters(asked)
-    if named := [topic for topic in topics() if _letters(topic) == spelt]:
+    if named := [topic for topic in topics() if _letters(topic) == _letters(asked)]:
         return named
-    chapter = spelt.removeprefix("chapter")
-    texts = {source.number: source.text for source in chapters().values()}
-    is_chapter = chapter in texts and "." not in str(asked)
-    if is_chapter and (offered := re.findall(r'practice\("([\w-]+)"', texts[chapter])):
-        return list(dict.fromkeys(offered))
-    missing = f"Chapter {chapter} has no practice problems" if is_chapter else f"There is no topic {asked!r}"
-    raise ValueError(f"{missing}. Choose from: {', '.join(sorted(topics()))}.")
+    if numbers := re.fullmatch(
+        r"(?:chapters?)?[\s_-]*(\d{1,3})(?:[-–](\d{1,3}))?", str(asked).strip().casefold()
+    ):
+        meant = range(int(numbers[1]), int(numbers[2] or numbers[1]) + 1)
+        text = "".join(source.text for source in chapters().values() if int(source.number) in meant)
+        if offered := re.findall(r'practice\("([\w-]+)"', text):
+            return list(dict.fromkeys(offered))
+    raise ValueError(f"There is no topic {asked!r}. Choose from: {', '.join(sorted(topics()))}.")
 
 
 def _letters(name: object) -> str:

@@ -89,7 +89,7 @@ def to_probabilities(q, eta):
 
 
 def person(q):
-    score, urban = q.number("score # and"), "urban yes" in q
+    score, urban = q.number("score = # and"), "urban = yes" in q
     eta = [a + b * score + c * urban for a, b, c in zip(*q.rows.values(), strict=True)]
     return eta if "Find the logits" in q else to_probabilities(q, eta)
 
@@ -213,7 +213,7 @@ CALCULATOR = {
     "its new probability": lambda q: [expit(logit(q.values[0]) + log(q.values[1]))],
     "someone with": person,
     "marginal effect": marginal_effects,
-    "prints these intercepts": other_software,
+    "prints these values": other_software,
     "VGAM's `multinomial`": rebased,
     "Two invented models": comparison,
     "test of region": lambda q: [
@@ -282,6 +282,7 @@ def assert_sound(question):
     assert len({option.text for option in question.options}) == 4, question
     for option in question.options:
         assert all(f"`{mistake}`" in option.feedback for mistake in option.mistakes)
+    assert "np." not in repr(question), question
     assert sum(not option.mistakes for option in question.options) == 1
 
 

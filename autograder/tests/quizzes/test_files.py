@@ -163,6 +163,11 @@ def test_versions_set_one_task_on_different_numbers(topic):
     assert len(tasks) == 1
 
 
+def test_a_range_of_chapters_gives_each_of_their_topics():
+    (paper,) = versions_of(["1-3"], 1, "seed")
+    assert [question.topic for question in paper] == ["odds", "baseline", "adjacent"]
+
+
 def test_a_topic_named_again_sets_its_next_task():
     (paper,) = versions_of(["odds", "odds", "sampling", "sampling"], 1, "seed")
     assert len({each.text.splitlines()[-1][-12:] for each in paper}) == 4
@@ -212,24 +217,28 @@ def test_own_options_data_and_mistakes_reach_the_paper_as_text(tmp_path):
     assert "&lt;script&gt;" in text and r"\(a&lt;b\)" in text
 
 
-def test_a_key_or_a_comment_is_never_printed(tmp_path):
+def test_a_key_a_comment_or_a_note_is_never_printed(tmp_path):
     path = own(
         tmp_path,
+        "A note: the first is right.\n\n"
         "**Exercise @q.** A story. <!-- secret:\n\nthe first -->\n\n`sign`: Which sign?\n\n"
         '```python tags=["key"]\nsecret = 3\nParts(**options)\n```\n\n'
         f"- [x] Plus\n- [ ] Minus\n  - `minus`: No.{HELP}",
     )
-    ((question,),) = versions_of([str(path)], 1, "seed")
+    said = []
+    ((question,),) = versions_of([str(path)], 1, "seed", said.append)
     assert question.text.split() == ["A", "story.", "Which", "sign?"]
+    assert len(said) == 1 and "line 1:" in said[0]
 
 
 @pytest.mark.parametrize(
     ("text", "cause"),
     [
+        (f"**Exercise @q.** Which?\n\n- [x] None of the above\n- [ ] A\n  - `a`: No.{HELP}", "shuffled"),
         ("Only words.", "line 1: Begin each question"),
         (
             f'\n**Exercise @q.** Find it.\n\n```python tags=["key"]\n3.2\n```{HELP}',
-            "line 2: Give it more mistakes",
+            "line 2: This question needs at least two",
         ),
         (
             f'**Exercise @q.** Find it.\n\n```python tags=["key"]\n[[1, 2], [3, 4]]\n```{HELP}',
@@ -247,6 +256,7 @@ def test_a_question_that_cannot_be_printed_is_refused_with_its_line(tmp_path, te
     ("name", "arguments", "cause"),
     [
         ("q", ["probit"], "Choose from: adjacent"),
+        ("q", ["1,6"], "no topic '1,6'"),
         ("../q", ["odds"], "A name may hold only"),
         ("q", ["absent.md"], "absent.md"),
         ("q", ["odds", "--versions", 0], "1<=x<=1000"),
