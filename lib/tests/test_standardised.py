@@ -62,6 +62,14 @@ def test_counts_give_what_their_people_give(housing, structure, expand):
     )
 
 
+def test_subgroups_keep_their_people_when_rows_are_left_out(toy):
+    data = toy.assign(count=np.arange(len(toy)) % 3, side=np.where(toy["x"] > 0, "right", "left"))
+    result = fit("y ~ x", data, weights="count")  # a count of 0 leaves its row out
+    people = data.loc[data.index.repeat(data["count"])]
+    means = result.predict(people).groupby(people["side"].to_numpy()).mean()
+    assert_allclose(result.standardised_probabilities(by="side")["probability"], means.stack())
+
+
 def test_one_setting_of_every_variable_is_a_prediction(toy, structure):
     result, person = fit("y ~ x * group", toy, structure), {"x": 2, "group": "b"}
     table = result.standardised_probabilities(person, alpha=0.1)[["probability", "lower", "upper"]]
