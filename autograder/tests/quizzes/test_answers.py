@@ -8,8 +8,11 @@ from statistics import mean
 
 import pytest
 
+from logitcourse.checking.numeric import Value
 from logitcourse.drills import concepts, topics
+from logitcourse.quizzes.options import options_of
 from logitcourse.quizzes.questions import versions_of
+from logitcourse.randomising.draw import Numbers
 
 NUMBER = r"-?\d+(?:\.\d+)?"
 CALCULATIONS = [topic for topic in topics() if topic not in concepts.TOPICS]
@@ -407,3 +410,9 @@ def test_a_thousand_versions_of_every_topic():
     overall = {guesser: mean(each[guesser] for each in by_topic.values()) for guesser in scores}
     print(*(f"{guesser}: {score:.1%}" for guesser, score in overall.items()), sep="\n")
     assert max(overall.values()) < 0.28
+
+
+def test_a_value_within_the_keys_tolerance_is_no_wrong_option():
+    problem = Value(12.5, tolerance=1, rounded=(13.25, "You rounded."), summed=(50, "You added."))
+    offered = {name for option in options_of(problem, Numbers("1")) for name in option.mistakes}
+    assert "summed" in offered and "rounded" not in offered
