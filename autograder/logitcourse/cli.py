@@ -55,16 +55,23 @@ def _command() -> Iterator[None]:
         ) from error
 
 
-def _skip_nbgraders_server() -> None:
+@contextmanager
+def _quick_imports() -> Iterator[None]:
     """Grading needs only nbgrader's paths. Its __init__ only adds a web server and nbconvert."""
-    if "nbgrader" not in sys.modules and (spec := find_spec("nbgrader")):
-        sys.modules["nbgrader"] = module_from_spec(spec)
-        # Its utils load all of setuptools, for three ways to unpack an archive that we never use.
-        unused = {"unpack_archive": None, "unpack_tarfile": None, "unpack_zipfile": None}
-        if "setuptools" not in sys.modules:
-            sys.modules["setuptools.archive_util"] = SimpleNamespace(**unused)  # type: ignore[assignment]
-            import_module("nbgrader.utils")
-            del sys.modules["setuptools.archive_util"]
+    if "nbgrader" in sys.modules or not (spec := find_spec("nbgrader")):
+        yield
+        return
+    gc.disable()  # imports leave no garbage to find
+    sys.modules["nbgrader"] = module_from_spec(spec)
+    # Its utils load all of setuptools, for three ways to unpack an archive that we never use.
+    unused = {"unpack_archive": None, "unpack_tarfile": None, "unpack_zipfile": None}
+    if "setuptools" not in sys.modules:
+        sys.modules["setuptools.archive_util"] = SimpleNamespace(**unused)  # type: ignore[assignment]
+        import_module("nbgrader.utils")
+        del sys.modules["setuptools.archive_util"]
+    yield
+    gc.freeze()
+    gc.enable()
 
 
 def _at_a_keyboard() -> bool:
@@ -235,9 +242,9 @@ def grade(
     gathered, and take up marks given in formgrader. The roster, sheet and penalty are remembered.
     """
     with _command():
-        _skip_nbgraders_server()
-        from logitcourse.classroom.grading import grade_class, released_folder
-        from logitcourse.classroom.store.settings import Choices
+        with _quick_imports():
+            from logitcourse.classroom.grading import grade_class, released_folder
+            from logitcourse.classroom.store.settings import Choices
 
         folder = released_folder(assignment, class_dir)
         choices = Choices(roster, sheet, column, late_penalty, marks)
@@ -266,9 +273,9 @@ def extend(assignment: str, student: str, date: datetime | None, class_dir: Path
     machine's time zone, or a day, which lasts to its end. Without DATE, the work is never late.
     """
     with _command():
-        _skip_nbgraders_server()
-        from logitcourse.classroom.deciding import extend as give_extension
-        from logitcourse.classroom.grading import released_folder
+        with _quick_imports():
+            from logitcourse.classroom.deciding import extend as give_extension
+            from logitcourse.classroom.grading import released_folder
 
         give_extension(released_folder(assignment, class_dir), student.strip(), date, cancel, click.echo)
 
@@ -287,9 +294,9 @@ def settle(assignment: str, students: tuple[str, ...], class_dir: Path, said: tu
     decision holds until the work or the reason for attention changes.
     """
     with _command():
-        _skip_nbgraders_server()
-        from logitcourse.classroom.deciding import settle as settle_rows
-        from logitcourse.classroom.grading import released_folder
+        with _quick_imports():
+            from logitcourse.classroom.deciding import settle as settle_rows
+            from logitcourse.classroom.grading import released_folder
 
         settle_rows(released_folder(assignment, class_dir), students, list(said), click.echo)
 

@@ -41,12 +41,8 @@ def settle(folder: ClassFolder, names: Sequence[str], said: list[str], say: Call
             if not said:
                 _check_can_count(row, standings)
             row.accepted += [each.key for each in row.flags if not said or each.command == "settle --as"]
-            whose = said or settings.decision(row.student, row.result.files)["as"]
-            settings.decisions[row.student] = {
-                "files": row.result.files,
-                "accepted": row.accepted,
-                "as": whose,
-            }
+            decision = settings.decisions[row.student] = settings.decision(row.student, row.result.files)
+            decision.update({"accepted": row.accepted, "as": said or decision["as"]})
         write_json(folder.decisions, settings.decisions)
         say(f"Settled, until the work or the reason changes: {', '.join(row.student for row in rows)}.")
         if not said or rows[0].result.typed_id:

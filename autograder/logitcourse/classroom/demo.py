@@ -26,9 +26,7 @@ CRASH = {"stage_logits": "stage_logits = np.log(goingon / (1 - goingon))"}
 def run_demo(class_dir: Path, say: Callable[[str], None]) -> None:
     download = class_dir / DOWNLOAD
     if (class_dir / CONFIG).exists() and not download.exists():
-        raise ClassroomError(
-            f"{class_dir} is a real class's folder. Give the demo a new one with --class-dir."
-        )
+        raise ClassroomError(f"{class_dir} is a real class's folder. Give the demo a new --class-dir.")
     download.mkdir(parents=True, exist_ok=True)
     folder = release_assignment("a1-structures", class_dir, edition=FIRST)
     submissions = _submissions(folder)

@@ -50,7 +50,8 @@ def grade_class(
     """
     with publisher(folder, choices) as desk:
         book, settings = desk.book, desk.settings
-        judge = _judge(folder, [folder.root, *([download.resolve()] if download else [])], run, confined)
+        with folder.running_the_key("grade"):
+            judge = Judge(folder, [folder.root, *([download.resolve()] if download else [])], run, confined)
         replaced = file_download(folder, download, settings.class_list) if download else []
         if not (everyone := folder.students()):
             raise ClassroomError(
@@ -93,17 +94,6 @@ def grade_class(
         made = {(question, name) for question, _, name in mistakes_made(standings.graded)}
         for question, name in sorted(judge.part_marks - made):
             say(f"No answer to {question} has the mistake “{name}” of its part_marks. Check that name.")
-
-
-def _judge(folder: ClassFolder, hidden: list[Path], run: bool, confined: bool) -> Judge:
-    try:
-        return Judge(folder, hidden, run, confined)
-    except OSError:
-        raise
-    except Exception as error:  # an instructor's own set-up cells and key have just been run
-        raise ClassroomError(
-            f"The set-up or the key of {folder.name} fails: {error!r}. No grade has changed."
-        ) from error
 
 
 def _summary(result: Result) -> str:

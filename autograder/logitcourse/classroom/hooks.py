@@ -39,7 +39,7 @@ raw_score late_submission_penalty score max_score"""
 class Collecting(ExchangeCollect):
     def copy_files(self) -> None:
         """nbgrader deletes what it replaces in submitted/, which may be a repair made by hand."""
-        folder = self._folder()
+        folder = self.folder = ClassFolder(self.coursedir, self.coursedir.assignment_id)
         if folder.key.exists():
             for student in {record["username"] for record in self.src_records} & set(folder.students()):
                 keep_copy(folder, student, filed(folder, student))
@@ -47,16 +47,13 @@ class Collecting(ExchangeCollect):
 
     def do_copy(self, source: str, destination: str) -> None:
         """nbgrader would follow a student's link with the instructor's rights, even to the model answers."""
-        if not self._folder().key.exists():
+        if not self.folder.key.exists():
             super().do_copy(source, destination)
             return
         with TemporaryDirectory() as without_links:
             if not Path(source).is_symlink():
                 shutil.copytree(source, without_links, symlinks=True, ignore=_links, dirs_exist_ok=True)
             super().do_copy(without_links, destination)
-
-    def _folder(self) -> ClassFolder:
-        return ClassFolder(self.coursedir, self.coursedir.assignment_id)
 
 
 def _links(home: str, names: list[str]) -> list[str]:

@@ -1,6 +1,5 @@
 """Put an assignment in a class folder: its source, its key, the students' notebook and the gradebook."""
 
-import traceback
 from collections.abc import Callable
 from datetime import UTC, datetime
 from importlib.util import decode_source
@@ -51,7 +50,7 @@ def release_assignment(
     folder = ClassFolder.at(class_dir, Path(name_or_path).name.removesuffix(".md"))
     listed = roster or folder.roster
     ids = [person.own_id for person in read_roster(listed)] if listed.exists() else []
-    try:
+    with folder.running_the_key("release"):
         if name_or_path == folder.name and not Path(name_or_path).is_file() and is_in(folder):
             planned = as_it_stands(folder)
         else:
@@ -61,8 +60,6 @@ def release_assignment(
             planned = draft(found, folder, edition, replace)
         _add_install_cell(planned, folder, install)
         disagreement = _try(planned, folder, ids)
-    except Exception as error:  # an instructor's own set-up cells and key have just been run
-        raise ClassroomError(f"Cannot release {name_or_path}. {_cause(error, folder)}") from error
 
     configure(class_dir)
     folder = ClassFolder.at(class_dir, folder.name)
@@ -120,14 +117,6 @@ def _is_out(planned: Draft, folder: ClassFolder) -> bool:
         return False
     handout = read_notebook(folder.released) if folder.released.is_file() else None
     return handout is not None and wording(handout) == wording(student_notebook(planned.source))
-
-
-def _cause(error: Exception, folder: ClassFolder) -> str:
-    """An error in the key is given with its line."""
-    frames = traceback.extract_tb(error.__traceback__)
-    if lines := [frame.lineno for frame in frames if Path(frame.filename).name == folder.key.name]:
-        return f"Its key failed at line {lines[-1]}: {error!r}"
-    return str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"
 
 
 def _add_install_cell(planned: Draft, folder: ClassFolder, install: str | None) -> None:

@@ -15,7 +15,7 @@ from logitcourse.randomising.draw import normal_id
 
 MAX_TABLE_BYTES = 20_000_000
 HEADER_WITHIN = 30  # lines of titles and notes may stand above the header
-POINTS = re.compile(r"\s*(\d+([.,]\d*)?|[.,]\d+)\s*")
+POINTS = re.compile(r"\s*(\d+([.,]\d*)?|[.,]\d+)([eE][+-]0\d)?\s*")  # a column may be formatted as 1.5E+00
 ACCENTS = re.compile("[\u0300-\u036f]")  # other marks, such as Devanagari's, are vowels
 
 
@@ -92,6 +92,12 @@ def read_table(path: Path, is_header: Callable[[Table], bool], expected: str, st
     except ValueError as error:
         raise ClassroomError(f"{path}: {error}") from error
     return table
+
+
+def points_in(cell: str) -> float | None:
+    """The score in a cell, with a decimal point or comma, or None if it holds anything else."""
+    cell = unicodedata.normalize("NFKC", cell)
+    return float(cell.replace(",", ".")) if POINTS.fullmatch(cell) else None
 
 
 def number(value: float | None) -> str:

@@ -48,7 +48,7 @@ def test_a_grade_that_was_changed_on_the_platform_stays(quiz, platform):
     assert quiz.rows()["s2"]["note"] == "The upload replaces the sheet's 0."
 
     write(quiz.folder.key, quiz.folder.key.read_text(encoding="utf-8").replace("Question(4", "Question(10"))
-    for cells in (upload(quiz, platform, ["4.00", "5.50", "4"]), upload(quiz)):
+    for cells in (upload(quiz, platform, ["4.00E+00", "5.50", "４"]), upload(quiz)):
         assert (cells["s0"], cells.get("s1", "5.50"), cells["s2"]) == ("5", "5.50", "5")
     assert [status for _, status in quiz.scores().values()] == ["graded", "attention", "graded"]
     assert f"{platform} has 5.5 for Bo Wu" in quiz.rows()["s1"]["note"]

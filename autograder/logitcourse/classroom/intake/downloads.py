@@ -141,10 +141,8 @@ def _wrapper(entries: list[Entry], class_names: set[str]) -> str | None:
     inside = [entry.inside() for entry in entries if entry.parts[0] == top and entry.parts[1:]]
     if _platform_files(inside):
         return top
-    if (
-        any(entry.parts[0] != top and entry.parts[1:] for entry in entries)
-        and len(_tops_with_work(inside)) < 2
-    ):
+    has_others = any(entry.parts[0] != top and entry.parts[1:] for entry in entries)
+    if has_others and len(_tops_with_work(inside)) < 2:
         return None  # the others in a small class handed in no notebook
     if any(is_notebook(entry.path) and not entry.parts[1:] for entry in inside):
         ids = _typed_ids(inside)

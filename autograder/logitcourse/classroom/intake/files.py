@@ -1,6 +1,5 @@
 """The files in a folder or a zip, within limits. Links and escaping paths are refused one by one."""
 
-import hashlib
 import io
 import os
 import stat
@@ -9,6 +8,7 @@ import zlib
 from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, field, replace
 from functools import partial
+from hashlib import sha256
 from pathlib import Path, PureWindowsPath
 
 from logitcourse.classroom.intake.names import composed, from_zip, unused
@@ -58,17 +58,14 @@ class Contents:
     refused: dict[str, str] = field(default_factory=dict)
 
     def digest(self) -> str:
-        hashes = sorted(
-            (composed(path), hashlib.sha256(data).hexdigest()) for path, data in self.files.items()
-        )
+        hashes = sorted((composed(name), sha256(data).hexdigest()) for name, data in self.files.items())
         return digest([hashes, sorted(self.refused.items())])
 
 
 def is_notebook(path: str) -> bool:
     """Browsers and mail programs add endings of their own, as in hw.ipynb.txt."""
-    return ".ipynb" in path.rpartition("/")[2].lower() and not path.lower().endswith(
-        (".zip", ".pdf", ".html")
-    )
+    name = path.rpartition("/")[2].lower()
+    return ".ipynb" in name and not name.endswith((".zip", ".pdf", ".html"))
 
 
 def is_zip(path: str) -> bool:

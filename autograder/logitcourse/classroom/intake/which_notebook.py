@@ -35,10 +35,8 @@ def choose(contents: Contents, released: NotebookNode, assignment: str) -> Chose
             damaged[path] = f"{path}: {error}"
     likeness = {path: _likeness(notebook, released) for path, notebook in notebooks.items()}
     # Of two copies, the one with more saved answers comes last, and stays.
-    ours = sorted(
-        (p for p in notebooks if likeness[p] != OTHER), key=lambda p: len(notebooks[p].metadata.records)
-    )
-    versions = {_sources(notebooks[path]): path for path in ours}
+    by_saved = sorted(notebooks, key=lambda path: len(notebooks[path].metadata.records))
+    versions = {_sources(notebooks[path]): path for path in by_saved if likeness[path] != OTHER}
     worked = [path for path in versions.values() if _holds_work(notebooks[path], released)]
     if not worked and damaged:  # the work may be in there
         raise CannotGrade(" ".join(damaged.values()))

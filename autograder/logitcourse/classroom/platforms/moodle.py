@@ -87,11 +87,8 @@ class Moodle(Platform):
 
     def doubts(self, person: Person) -> list[Flag]:
         if not (status := self._status(person)):
-            return [
-                flag("no-status", status=each)
-                for each in self._row(person)[: self.column]
-                if _has_a_delay(each)
-            ]
+            remarks = filter(_has_a_delay, self._row(person)[: self.column])
+            return [flag("no-status", status=each) for each in remarks]
         for state, code in ENGLISH_STATES.items():
             if squash(status).startswith(state):  # an overdue remark counts the days, so it is left out
                 return [flag(code, status=DASH.split(status)[0])] if code else []

@@ -8,7 +8,7 @@ from datetime import datetime
 from logitcourse.classroom import ClassroomError
 from logitcourse.classroom.flags import Flag, flag
 from logitcourse.classroom.people import Person, Sender
-from logitcourse.classroom.tables import POINTS, Table, number, words
+from logitcourse.classroom.tables import Table, number, points_in, words
 from logitcourse.files.digests import digest
 
 
@@ -130,26 +130,23 @@ class Platform:
     def grade_of(self, person: Person) -> str:
         """What their cell holds. A number is written as we would write it."""
         held = self._row(person)[self.column].strip()
-        return number(float(held.replace(",", "."))) if POINTS.fullmatch(held) else held
+        return number(points_in(held)) or held
 
     def _row(self, person: Person) -> list[str]:
         assert person.on_sheet is not None
         return self.table.body[person.on_sheet]
 
     def _read_maximum(self, text: str) -> None:
-        if not POINTS.fullmatch(text) or re.fullmatch(r"\s*[1-9]\d{0,2},000\s*", text):
+        if (most := points_in(text)) is None or re.fullmatch(r"\s*[1-9]\d{0,2},000\s*", text):
             raise ClassroomError(
                 f"{self.table.path} gives the most points for the assignment as “{text}”, not a number "
                 "that can be read in only one way."
             )
-        self.out_of = float(text.replace(",", "."))
-        self._decimal_mark = "," if "," in text else "."
+        self.out_of, self._decimal_mark = most, "," if "," in text else "."
 
     def _named_column(self, title: str, short_titles: Sequence[str] = ()) -> int:
         found = [k for k, each in enumerate(self.table.header) if words(each) == words(title)]
         found = found or [k for k, each in enumerate(short_titles) if words(each) == words(title)]
         if len(found) != 1:
-            raise ClassroomError(
-                f"{self.table.path} has {len(found)} columns titled “{title}”. Check --column."
-            )
+            raise ClassroomError(f"{self.table.path} has {len(found)} columns “{title}”. Check --column.")
         return found[0]

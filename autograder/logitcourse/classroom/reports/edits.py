@@ -4,7 +4,7 @@ from pathlib import Path
 
 from logitcourse.classroom import ClassroomError
 from logitcourse.classroom.reports.marks_file import Typed
-from logitcourse.classroom.tables import as_typed, id_key, read_table, squash
+from logitcourse.classroom.tables import as_typed, id_key, number, points_in, read_table, squash
 from logitcourse.files.writing import next_number, write
 
 
@@ -58,7 +58,7 @@ def _scores(path: Path, titles: dict[str, str]) -> set[tuple[str, str, str]]:
     except ClassroomError:  # it is kept all the same
         return set()
     return {
-        (id_key(as_typed(student)), question, id_key(cell.replace(",", ".")))
+        (id_key(as_typed(student)), question, number(points_in(cell)) or cell)
         for row in table.body
         for student in table.cells(row, ["student"])
         for title, question in (titles | {"score": ""}).items()

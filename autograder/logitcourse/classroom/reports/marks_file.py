@@ -10,7 +10,7 @@ from logitcourse.classroom.reports.standing import Standing
 from logitcourse.classroom.store.folder import ClassFolder
 from logitcourse.classroom.store.gradebook import Book, Found
 from logitcourse.classroom.store.marks import Given, Log, id_of
-from logitcourse.classroom.tables import POINTS, as_typed, id_key, number, read_table
+from logitcourse.classroom.tables import as_typed, id_key, number, points_in, read_table
 
 COLUMNS = ["student", "question", "mark", "out_of", "comment", "answer", "version"]
 NEEDED = COLUMNS[:3]
@@ -89,7 +89,7 @@ def take_marks(rows: list[Typed], book: Book) -> list[str]:
 
 def _given(row: Typed, student: str, found: Found, folder: ClassFolder) -> Log:
     result, grades = found[student]
-    grade, basis, score = grades[row.question], result.basis(row.question), _score(row.mark)
+    grade, basis, score = grades[row.question], result.basis(row.question), points_in(row.mark)
     is_readable = score is not None and score <= grade.points
     is_stale = row.was("basis") != basis if row.was("basis") else folder.was_resubmitted(student)
     refused = row.refused or ("unreadable-mark" if not is_readable else "stale-mark" if is_stale else "")
@@ -103,11 +103,6 @@ def _given(row: Typed, student: str, found: Found, folder: ClassFolder) -> Log:
     return {id_of(student, row.question, typed): given}
 
 
-def _score(mark: str) -> float | None:
-    is_number = POINTS.fullmatch(re.sub(r"[eE][+-]\d\d$", "", mark))  # a column may be formatted as 1.5E+00
-    return float(mark.replace(",", ".")) if is_number else None
-
-
 def _shown(mark: str, comment: str | None) -> str:
     """A row that still says what it was given to say changes nothing."""
-    return id_of(number(_score(mark)) or mark, (comment or "").split())
+    return id_of(number(points_in(mark)) or mark, (comment or "").split())

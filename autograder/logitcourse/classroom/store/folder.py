@@ -1,6 +1,7 @@
 """Where one assignment's files lie in a class folder, and how they are written safely."""
 
 import json
+import traceback
 from collections.abc import Iterator
 from contextlib import contextmanager, suppress
 from pathlib import Path
@@ -113,6 +114,18 @@ class ClassFolder:
 
     def graded_students(self) -> list[str]:
         return [student for student in self.students() if self.autograded(student).exists()]
+
+    @contextmanager
+    def running_the_key(self, task: str) -> Iterator[None]:
+        """An instructor's own set-up cells and key may raise anything. An error in the key gets its line."""
+        try:
+            yield
+        except Exception as error:
+            cause = str(error) if isinstance(error, ValueError) else f"{type(error).__name__}: {error}"
+            for frame in traceback.extract_tb(error.__traceback__):
+                if Path(frame.filename).name == self.key.name:
+                    cause = f"Its key failed at line {frame.lineno}: {error!r}"
+            raise ClassroomError(f"Cannot {task} {self.name}, so nothing has changed. {cause}") from error
 
     @contextmanager
     def locked(self) -> Iterator[None]:

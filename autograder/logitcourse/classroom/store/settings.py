@@ -57,7 +57,7 @@ class Settings:
     def decision(self, student: str, files: str) -> dict[str, Any]:
         """What `settle` was told about this row. It has lapsed if the work has changed."""
         decision = self.decisions.get(student, {})
-        return decision if decision.get("files") == files else {"accepted": [], "as": []}
+        return decision if decision.get("files") == files else {"files": files, "accepted": [], "as": []}
 
     def remember(self, confirm: Callable[[str], bool] | None = None) -> None:
         """Called once nothing that was given can still be refused.
