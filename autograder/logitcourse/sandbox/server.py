@@ -1,6 +1,8 @@
 """The kernel server: it imports the libraries once, then forks a kernel for each notebook.
 
 It starts with an empty environment, loads no key and reads no student's work, so a kernel inherits nothing.
+It is not `multiprocessing`'s fork server, which keeps the instructor's environment variables in each child's
+memory, runs the caller's main script again, and cannot be used by forked workers once it has started.
 It speaks JSON, a line at a time. In: its settings, then for each job a folder and what to import first.
 Out: why it cannot confine (or null), then the process id of each kernel.
 """

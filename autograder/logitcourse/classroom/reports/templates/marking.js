@@ -93,8 +93,8 @@ function show(next) {
   const results = row.work.content.lastElementChild.cloneNode(true);
   const beside = all("[data-beside]", results).filter((each) => each.dataset.beside === row.question);
   one("#answer").replaceChildren(row.answer.cloneNode(true));
-  // What code shows is its answer. Below prose it would be out of sight, so there it heads the results.
-  if (row.isCode) one("#answer").append(...beside);
+  // A plot is its code's answer. Other output would be out of sight below an answer, so it heads the results.
+  if (row.showsOutput) one("#answer").append(...beside);
   else results.prepend(...beside);
   one("#answer").scrollTop = 0;
   one("#results").replaceChildren(results);
