@@ -35,6 +35,11 @@ from polylogit.datasets import *
 """
 
 
+def pytest_configure():
+    # The workers and kernels inherit it. They fill the cores, so more threads would only wait for each other.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+
+
 @pytest.fixture(scope="session")
 def require():
     """`require(found, "what")` skips a test on a machine that lacks something, but fails it in CI."""

@@ -46,6 +46,7 @@ def test_no_solution_key_or_hint_reaches_a_student(path):
             assert set(solution.splitlines()) & set(stubs[cell.id].splitlines()) <= {""}
 
 
+@pytest.mark.slow
 def test_the_manuals_exercise_and_chapter_each_take_one_file(tmp_path):
     for folder in ("solutions", "course", "autograder/logitcourse"):
         shutil.copytree(SOLUTIONS.parent / folder, tmp_path / folder)

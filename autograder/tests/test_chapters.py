@@ -36,8 +36,7 @@ def exercises_of(path):
 @contextmanager
 def kernel_in(folder, **environment):
     client = NotebookClient(new_notebook(), timeout=300, resources={"metadata": {"path": folder}})
-    environment |= {"IPYTHONDIR": str(folder), "OPENBLAS_NUM_THREADS": "1"}
-    with client.setup_kernel(env=os.environ | environment):
+    with client.setup_kernel(env=os.environ | {"IPYTHONDIR": str(folder)} | environment):
         yield client
 
 

@@ -42,7 +42,7 @@ def solved_after(cells, folder):
     # The kernel has a home of its own, so that the progress of whoever runs the tests plays no part.
     homes = ["HOME", "USERPROFILE", "APPDATA", "LOCALAPPDATA", "XDG_DATA_HOME", "XDG_STATE_HOME"]
     environment = os.environ | dict.fromkeys([*homes, "JUPYTER_DATA_DIR", "IPYTHONDIR"], str(folder.parent))
-    environment |= {"OPENBLAS_NUM_THREADS": "1", "MPLCONFIGDIR": matplotlib.get_cachedir()}
+    environment |= {"MPLCONFIGDIR": matplotlib.get_cachedir()}
     NotebookClient(notebook, timeout=300, resources={"metadata": {"path": folder}}).execute(env=environment)
 
     outputs = [output for cell in notebook.cells for output in cell.get("outputs", [])]
