@@ -126,6 +126,24 @@ def site(folder: Path, repository: str | None) -> None:
 
 
 @main.command()
+@click.argument("chapters", nargs=-1, metavar="[CHAPTER]...")
+@click.option("--folder", type=FOLDER, default="polylogit-slides", show_default=True, help="Where to write.")
+def slides(chapters: tuple[str, ...], folder: Path) -> None:
+    """Write a PowerPoint deck for each CHAPTER, or for all. Needs pandoc.
+
+    CHAPTER is a number (3), a name (adjacent-categories) or a file's name. A deck that you have edited is
+    never replaced.
+    """
+    from logitcourse.authoring.slides import write_decks
+
+    with _command():
+        try:
+            write_decks(chapters, folder, click.echo)
+        except ValueError as error:
+            raise click.ClickException(str(error)) from error
+
+
+@main.command()
 @click.option("--check", is_flag=True, help="Change nothing; fail if course/ is out of date.")
 def build(check: bool) -> None:
     """Make course/ from solutions/."""

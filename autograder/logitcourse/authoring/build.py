@@ -74,7 +74,7 @@ def source_notebook(path: Path) -> NotebookNode:
     _check_the_answer_cells(source)
     notebook = _notebook(cells_of(source))
     # A change to a key or a hint shows in no cell. This tells `build` to try the chapter again.
-    notebook.metadata["logitcourse"] = {"source": digest(source.text)[:10]}
+    notebook.metadata["logitcourse"] = {"source": digest(source.unmarked)[:10]}
     return notebook
 
 

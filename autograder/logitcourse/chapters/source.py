@@ -12,6 +12,11 @@ Role = Literal["prose", "options", "help", "code", "answer", "verify", "key"]
 NAME = r"[a-z][a-z0-9]*(?:-[a-z0-9]+)*"
 DETAILS = ("part", "question", "minutes", "homework")
 
+# The marks for slides: a comment above a block, which may hold lines of its own, and words in a paragraph.
+SLIDE = re.compile(r"(?<=\n\n)<!-- slide(?:: (?P<title>.+?))?(?: |\n(?P<own>(?:(?!.*<!--).*\n)*?))-->\n+")
+PHRASE = re.compile(r"<mark>((?:(?!<mark>).)+?)</mark>")
+
+_BAD_MARK = re.compile(r"<!--\s*slide|(?<!<)</?mark\b", re.IGNORECASE)  # <<mark>> is an assignment's blank
 _FRONT_MATTER = re.compile(r"---\n(.*?\n)---\n", re.DOTALL)
 _BLOCK = re.compile(r"^(`{3,})(?P<info>.*)\n(?P<code>(?s:.*?))\n?^\1 *$|^.*\S.*(?:\n(?!```).*\S.*)*", re.M)
 _CELL = re.compile(r'python(?: question="(?P<variable>\w+)")?(?: tags=\[(?P<tags>[^\]]*)\])? *')
@@ -61,8 +66,25 @@ class Source:
         self.number, self.name = number_and_name(path.stem)
 
     @cached_property
-    def text(self) -> str:
+    def marked(self) -> str:
         return self.path.read_text(encoding="utf-8-sig")
+
+    @cached_property
+    def text(self) -> str:
+        """Without the marks for slides. Every line keeps its number."""
+        text = PHRASE.sub(r"\1", SLIDE.sub(lambda mark: "\n" * mark[0].count("\n"), self.marked))
+        if bad := _BAD_MARK.search(text):
+            advice = (
+                "Write `<!-- slide: Title -->` or `<!-- slide -->` alone, after an empty line. "
+                "Write `<mark>some words</mark>` on one line."
+            )
+            raise SourceError(self.path, text.count("\n", 0, bad.start()) + 1, advice)
+        return text
+
+    @property
+    def unmarked(self) -> str:
+        """As if the marks for slides had never been written."""
+        return PHRASE.sub(r"\1", SLIDE.sub("", self.marked))
 
     @cached_property
     def details(self) -> dict[str, str]:
