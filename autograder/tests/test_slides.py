@@ -67,7 +67,7 @@ def paragraphs(slide, path=".//p:sp"):
     """Below the title, as a program with no equations shows them."""
     found = slide.element.xpath(f"{path}//a:p[not(ancestor::*[local-name() = 'Choice'])]")
     texts = ["".join(text.text or "" for text in each.iter("{*}t")) for each in found]
-    return [text for text in texts if text and text != slide.shapes.title.text]
+    return [" ".join(text.split()) for text in texts if text and text != slide.shapes.title.text]
 
 
 def words(texts):
@@ -100,7 +100,7 @@ def test_a_deck_has_its_parts_and_no_slide_is_crowded(stem, run):
         assert len(title) <= 45
         assert words(text) <= (95 if k in votes else 65), title
         assert all(words([each]) <= (40 if k in votes else 30) for each in text), title
-        assert len(rows) <= 7, title
+        assert len(rows) <= 7 and len(list(slide.element.iter("{*}oMathPara"))) <= 4, title
         if rows or alt_texts:  # two lines of 75 letters fit above it
             assert sum(-(-len(each) // 75) for each in text) <= 2, title
         assert all(len(alt) > 30 and ".png" not in alt for alt in alt_texts), title

@@ -41,6 +41,7 @@ _RESTYLING = {
 # Notes cannot hold equations, so pandoc would leave them in TeX. Its plain text has η for \eta.
 _READABLE_NOTES = """function Div(notes)
   return notes:walk({Math = function(math)
+    math.text = math.text:gsub("\\\\d?frac(%b{})(%b{})", "(%1)/(%2)")
     local text = pandoc.write(pandoc.Pandoc({pandoc.Plain({math})}), "plain", {wrap_text = "none"})
     return pandoc.Str(text:match("^[%s$]*(.-)[%s$]*$"))
   end})
@@ -71,6 +72,7 @@ def powerpoint(markdown: str, reference: bytes) -> bytes:
     for name in (name for name in parts if name.startswith("ppt/slides/slide")):
         slide = re.sub(r'\s*figure-\d+-\d+\.png"', '"', parts[name].decode())  # pandoc adds it to alt text
         slide = slide.replace('m:val="‾"', 'm:val="\u0305"')  # a bar that stands above its letter
+        slide = re.sub(r"<m:t>(log|logit)</m:t>", "<m:t>\u2009\\1\u2009</m:t>", slide)  # thin spaces
         parts[name] = _EQUATIONS.sub(_for_every_program, slide).encode()
     return _zipped(parts)
 
@@ -110,7 +112,7 @@ def _for_every_program(found: re.Match[str]) -> str:
     for text, up in _on_one_line(fromstring(found["math"])):
         if not up and text in list("=+−×≈±≤≥<>") and before[-1] not in " (":
             text = f" {text} "
-        before = text = f"{text} " if text in ("log", "logit", ",") else text
+        before = text = ", " if text == "," else text
         runs += f'<a:r><a:rPr baseline="{up}"/><a:t>{escape(text)}</a:t></a:r>'
     return runs
 
