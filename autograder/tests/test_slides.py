@@ -128,6 +128,14 @@ def test_each_mark_gives_what_the_manual_says(trial, tmp_path):
     assert "The odds are below 1." in answer.notes_slide.notes_text_frame.text
 
 
+def test_the_figure_of_an_unmarked_cell_is_on_no_slide(trial):
+    cell, mark = "```python\nimport matplotlib.pyplot as plt\n\nplt.figure()\n```\n\n", "<!-- slide: A table"
+    assert trial(TRIAL.replace(mark, cell + mark)).exit_code == 0
+    deck = Presentation("polylogit-slides/21-trial.pptx").slides
+    assert not any(slide.element.xpath(".//p:pic") for slide in deck)
+    assert "0.25" in paragraphs(deck[2], ".//a:tbl")
+
+
 def test_marks_change_nothing_in_a_notebook(tmp_path):
     plain = re.sub(r"(?s)<!--.*?-->\n+|</?mark>", "", TRIAL)
     notebooks = []

@@ -78,6 +78,15 @@ def test_two_assistants_share_the_marking_and_formgrader_sees_it(two):
     assert two.scores()["ann"] == ("5", "graded")
 
 
+def test_a_mark_from_a_file_keeps_the_extra_credit_from_formgrader(two):
+    with two.gradebook() as book:
+        book.find_grade("reason", "quiz", "quiz", "ann").extra_credit = 0.5
+        book.db.commit()
+    two.grade()
+    two.grade(*marks(filled(two, "a.csv", ann=1)))
+    assert two.scores()["ann"] == ("5.5", "graded")
+
+
 @pytest.mark.parametrize("order", list(permutations(["file", "formgrader", "grade"])))
 def test_two_different_marks_are_never_picked_from(two, order):
     first, second = filled(two, "a.csv", ann=1, cy=2), filled(two, "b.csv", ann=2, cy=2)

@@ -176,6 +176,13 @@ def test_canvass_own_late_policy_is_not_applied_twice(quiz, penalty, lowered, st
     assert (going_out(quiz)[0], quiz.scores()["leeann_11"][1]) == ({}, status)
 
 
+def test_a_late_score_that_was_raised_in_canvas_is_not_taken_for_its_late_policy(quiz):
+    files = {"leeann_LATE_11_901_q.ipynb": work(quiz, "s1")}
+    grade(quiz, files)
+    grade(quiz, files, cells=("5", "", ""))
+    assert (going_out(quiz)[0], quiz.scores()["leeann_11"]) == ({}, ("4", "attention"))
+
+
 @pytest.mark.parametrize(("has_policy", "uploaded"), [(True, "4"), (False, "2")])
 def test_an_instructor_is_asked_once_before_a_late_penalty_goes_to_canvas(
     quiz, monkeypatch, has_policy, uploaded
