@@ -73,7 +73,7 @@ def main() -> None:
     command("release", "a2-regression", "--class-dir", "class")
     print(f"{'Notebook':42}ratio   seconds: numpy and pandas, other libraries, ours, rest of the cell")
     for notebook in [*sorted(COURSE.glob("*.ipynb")), *Path("class/release").glob("*/*.ipynb")]:
-        cell = next(code for code in code_of(notebook) if "import " in code)
+        cell = next((code for code in code_of(notebook) if "import " in code), "")
         imports = re.findall(r"^(?:from|import) .*", cell, re.MULTILINE)
         ours = [line for line in imports if re.match(r"from (logitcourse|polylogit)", line)]
         steps = ["import numpy, pandas", "\n".join(set(imports) - set(ours)), "\n".join(ours), cell]

@@ -6,6 +6,7 @@ cells, so a student's numbers are drawn in one place, which the student can read
 
 import inspect
 import re
+import sys
 from collections.abc import Callable, Mapping
 from dataclasses import dataclass, replace
 from functools import cached_property
@@ -150,9 +151,12 @@ class Assignment:
         """The notebook's cells, as this edition words them."""
         if self.notebook_path.suffix == ".ipynb":
             return read_notebook(self.notebook_path).cells
+        # jupytext would load all of Jupyter's server, for two optional parts that only a server uses.
+        for part in ("sync", "async") if "jupyter_server" not in sys.modules else ():
+            sys.modules.setdefault(f"jupytext.{part}_contentsmanager", None)  # type: ignore[arg-type]
         import jupytext
 
-        text = self.notebook_path.read_text(encoding="utf-8-sig")
+        text = self.notebook_path.read_text(encoding="utf-8-sig").rstrip() + "\n"
         return jupytext.reads(editions.fill_in(text, self.chosen) if self.chosen else text, "md").cells
 
     @cached_property

@@ -95,6 +95,17 @@ def test_every_mistake_points_to_a_chapter_by_its_name():
     assert len(named) > 15 and {name for name in named if "_" not in name} <= set(chapters())
 
 
+def test_a_source_from_a_windows_editor_gives_the_same_notebook(tmp_path):
+    def code(path):
+        cells = student_notebook(source_notebook(path)).cells
+        return [cell.source.split() for cell in cells]
+
+    path = written(tmp_path, NUMERICAL).path
+    clean = code(path)
+    path.write_bytes(b"\xef\xbb\xbf" + path.read_bytes().replace(b"\r", b"").replace(b"\n", b"  \r\n"))
+    assert code(path) == clean
+
+
 def written(tmp_path, text):
     path = tmp_path / "99-trial.md"
     path.write_text(START + text, encoding="utf-8")

@@ -110,8 +110,6 @@ def graded_notebook(assignment: Assignment) -> NotebookNode:
             cell.id = ID_CELL
             cell.metadata.deletable = False
             let_fail(cell)
-            if cell.source == BLANK_ID_LINE:
-                cell.source += instructions.BESIDE_THE_ID
         elif name := cell.metadata.pop("question", None):
             points, problem = questions[name].points, questions[name].problem
             give_role(cell, "answer" if problem else "written", name, points)
@@ -123,8 +121,8 @@ def graded_notebook(assignment: Assignment) -> NotebookNode:
     computed = [name for name, asked in questions.items() if asked.problem]
     if computed and assignment.chosen and assignment.chosen.shuffle:
         first = next(cell for cell in cells if role(cell) == "answer")
-        marker = "### BEGIN SOLUTION\n"
-        first.source = first.source.replace(marker, f"{marker}{SEED_NOTE}{assignment.edition}\n", 1)
+        marker = "### BEGIN SOLUTION"
+        first.source = first.source.replace(marker, f"{marker}\n{SEED_NOTE}{assignment.edition}", 1)
     ready = new_code_cell(source_of_ready(computed), id=READY_CELL, metadata={"deletable": False})
     return _notebook([*cells, ready])
 

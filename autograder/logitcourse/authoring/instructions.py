@@ -5,8 +5,6 @@ import json
 from logitcourse.assignment import Assignment, Question
 from logitcourse.notebooks.cells import INSTALL_LINE, WRITTEN_STUB
 
-# An id with no quotes fails before any code of ours has run, and the error shows this line.
-BESIDE_THE_ID = "  # Type your id between the quotes, and keep them."
 ABOVE_THE_FORMS = "# The next line makes the notebook save your answers. It needs polylogit 0.3.0 or later."
 IMPORT_MARKER = "from logitcourse.study.marking import Marker"
 

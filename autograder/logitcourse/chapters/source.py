@@ -67,7 +67,8 @@ class Source:
 
     @cached_property
     def marked(self) -> str:
-        return self.path.read_text(encoding="utf-8-sig")
+        # Spaces that an editor left after a rule or a mark, or on an empty line, mean nothing.
+        return re.sub(r"(?m)(^|^---|-->)[ \t]+$", r"\1", self.path.read_text(encoding="utf-8-sig"))
 
     @cached_property
     def text(self) -> str:

@@ -28,7 +28,9 @@ BLANK_ID_LINE = 'STUDENT_ID = ""'
 ANY_ID_LINE = re.compile(r"^[ \t]*STUDENT_ID[ \t]*(?::[ \t]*\w+[ \t]*)?=(?!=)(.{0,300})", re.MULTILINE)
 
 # The groups are the markers' indentation and the solution between them.
-SOLUTION = re.compile(r"^( *)### BEGIN SOLUTION\n(.*?)^ *### END SOLUTION$", re.MULTILINE | re.DOTALL)
+SOLUTION = re.compile(
+    r"^( *)### BEGIN SOLUTION\s*?\n(.*?)^ *### END SOLUTION[ \t]*$", re.MULTILINE | re.DOTALL
+)
 WRITTEN_STUB = "YOUR ANSWER HERE"
 
 # Cells that aid the student. They are no part of the work, and the grader does not run them.
