@@ -70,6 +70,7 @@ HARMLESS = {
     "empty columns": lambda t: csv(t).replace("\n", ",,\n"),
     "two files joined": lambda t: csv(t[:70]) + csv(t[70:]),
     "capitals": lambda t: csv(t[:70]).upper() + csv(t[70:], header=False),
+    "a full stop": lambda t: csv(t).replace("Day care", "Day care.", 1),
     "stray spaces": lambda t: csv(t).replace("Mild,", " Mild ,").replace("Day care", "Day\xa0care ", 9),
     "a comment of two lines": lambda t: csv(t.assign(comment='said "ow";\nthen, slept')),
 }

@@ -33,6 +33,7 @@ CRASHES = {
     'x = p("A")': ("TypeError", "square brackets"),
     "x = np.log[2]": ("TypeError", "round brackets"),
     "x = math.log(p)": ("TypeError", "np.log"),
+    "x = np.log(0.4, 1.7)": ("TypeError", "in a list"),
     "x = 1 + ...": ("TypeError", "three dots"),
     "x = p > 0 and p < 1": ("ValueError", "&"),
     "a = np.ones(3); b = np.ones(4); x = a * b": ("ValueError", "`a` has 3 values; `b` has 4"),

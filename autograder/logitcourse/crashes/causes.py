@@ -198,6 +198,8 @@ def _wrong_call(called: ast.expr, place: Place) -> str:
         if hasattr(function, "__len__"):
             return f"`{code}` is not a function. To pick a value from it, use square brackets."
         return f"`{code}` is not a function. To multiply, write *. If it is a result, leave out the brackets."
+    if getattr(function, "nin", 0) == 1 and len(getattr(place.node, "args", [])) > 1:  # such as np.log(a, b)
+        return f"`{code}` takes one argument. Put several values in a list, as in `{code}([1, 2])`."
     is_of_a_class = isinstance(called, ast.Attribute) and inspect.isclass(place.value(called.value))
     if is_of_a_class and inspect.isfunction(function):
         return f"Put brackets after the name of the class: `{'().'.join(code.rsplit('.', 1))}(...)`."

@@ -48,6 +48,8 @@ def _quoted(place: Place) -> list[str]:
     if not (isinstance(node, ast.expr) and node.lineno == node.end_lineno == place.line_number):
         return [f"    {line.strip()}"]
     start, end = (len(line.encode()[:at].decode()) for at in (node.col_offset, node.end_col_offset))
+    if end - start > WIDTH:  # marks under so much would point at nothing
+        return [f"    {line.strip()}"]
     left = max(len(line) - len(line.lstrip()), min(start, end - WIDTH))
     marks = " " * start + "^" * (end - start)
     return [f"    {text[left : max(end, left + WIDTH)]}" for text in (line, marks)]

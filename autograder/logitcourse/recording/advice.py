@@ -71,7 +71,7 @@ def note_on_all(answers: list[Answer], written: list[str] | None, student_id: st
     """Green only if nothing is left to check. The kernel cannot see a written answer."""
     troubled: dict[str, list[str]] = {}
     values = [f"These answers are saved for student {student_id}, and will be graded:"]
-    for answer in answers:
+    for answer in sorted(answers, key=lambda each: is_blank(each.record.answer)):  # blanks are no surprise
         name, value = answer.record.question, answer.record.answer
         if trouble := answer.trouble:
             troubled.setdefault(trouble, []).append(name)

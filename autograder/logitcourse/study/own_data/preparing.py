@@ -203,9 +203,9 @@ def _name(title: object) -> str:
 
 
 def _key(value: object) -> str:
-    """What two spellings of one value share: " Agree" and "agree", or 2, "2.0" and "2,00"."""
+    """What two spellings of one value share: " Agree." and "agree", or 2, "2.0" and "2,00"."""
     text = " ".join(unicodedata.normalize("NFKC", str(value)).casefold().replace("’", "'").split())
-    return re.sub(r"^(-?\d+)[.,]00?$", r"\1", text.replace("−", "-"))
+    return re.sub(r"^(-?\d+)[.,]00?$", r"\1", text.replace("−", "-").removesuffix(".") or text)
 
 
 def _as_list(given: Any) -> list[Any]:
@@ -340,7 +340,7 @@ def _decimal_mark(text: pd.Series, separator: str) -> str:
 
 def _look_for_codes(text: pd.Series, values: pd.Series, are_stated: bool) -> None:
     """In a number with no range. Only the codebook can say whether 99 is an age or means "no answer"."""
-    distinct, advice = np.unique(values), f"State its range: numbers={{{text.name!r}: (low, high)}}."
+    distinct, advice = np.unique(values), f"state its range: numbers={{{text.name!r}: (low, high)}}."
     others = [value for value in distinct if not re.fullmatch(LIKE_A_CODE, f"{value:.15g}")]
     if len(others) > 1 and not are_stated:
         margin = 0.15 * (others[-1] - others[0])
@@ -348,11 +348,11 @@ def _look_for_codes(text: pd.Series, values: pd.Series, are_stated: bool) -> Non
         if len(apart := text[~values.between(lowest, others[-1] + margin)]):
             raise ValueError(
                 f"{_where(apart)}, which stands apart like a code for a missing value. If it is one, add it "
-                f"to missing=. {advice}"
+                f"to missing=. If it is real, {advice}"
             )
     ends = ", ".join(f"{value:g}" for value in np.union1d(distinct[:3], distinct[-4:]))
     warnings.warn(
         f"The smallest and largest values of {text.name!r} are {ends}. If one is a code for a missing "
-        f"value, the results will be wrong. {advice}",
+        f"value, the results will be wrong. To be safe, {advice}",
         stacklevel=3,
     )

@@ -44,7 +44,7 @@ def read_file(
     path = Path(path).expanduser()
     kind = path.suffix.lower()
     if not path.is_file():
-        nearby = sorted(each.name for each in path.parent.glob("*.*") if each.suffix != ".ipynb")
+        nearby = sorted(each.name for each in path.parent.glob("[!.]*.*") if each.suffix != ".ipynb")
         raise ValueError(f"There is no file {path}. The files in {path.parent.resolve()} are {nearby[:30]}.")
     if path.stat().st_size > MOST_BYTES:
         raise ValueError("The file is larger than 100 MB. Save only the columns that you need.")
