@@ -36,6 +36,7 @@ class Slide:
 def write_decks(names: Sequence[str], folder: Path, say: Callable[[str], None]) -> None:
     """A deck for each chapter named or, with no names, for all."""
     sources, reference = [_chapter(name) for name in names] or chapters().values(), reference_deck()
+    plt.switch_backend("agg")  # no windows
     for source in sources:
         path = folder / f"{source.path.stem}.pptx"
         if not SLIDE.search(source.marked):
@@ -161,8 +162,10 @@ def _outputs(source: Source, wanted: list[Block]) -> dict[Block, list[str]]:
             if not outputs[cell] and isinstance(value, pd.Series | pd.DataFrame):
                 outputs[cell] = [_table(pd.DataFrame(value).rename(columns={0: ""}))]
             elif not outputs[cell]:
-                text = f"{printed.getvalue()}{'' if value is None else value}".rstrip()
-                outputs[cell] = [f"```\n{text}\n```"] if text else []
+                text = f"{printed.getvalue()}{'' if value is None else value}".replace(
+                    " ", "\N{NO-BREAK SPACE}"
+                )
+                outputs[cell] = [f"`{line}`" for line in text.splitlines() if line]
         plt.close("all")
     return outputs
 
