@@ -106,6 +106,14 @@ def test_a_source_from_a_windows_editor_gives_the_same_notebook(tmp_path):
     assert code(path) == clean
 
 
+def test_a_key_sees_what_a_method_changed_in_place(tmp_path):
+    typed = 'grades = pd.Series({"low": 0.2, "middle": 0.5, "high": 0.3})'
+    changed = f'{typed}\ngrades["none"] = None\ngrades.dropna(inplace=True)'
+    assert typed in NUMERICAL
+    source = written(tmp_path, NUMERICAL.replace(typed, changed))
+    assert read_exercise(source, source.spans[0], worded).problem.is_right([-0.916, 0.511])
+
+
 def written(tmp_path, text):
     path = tmp_path / "99-trial.md"
     path.write_text(START + text, encoding="utf-8")
