@@ -108,7 +108,7 @@ def test_a_source_from_a_windows_editor_gives_the_same_notebook(tmp_path):
 
 def test_a_key_sees_what_a_method_changed_in_place(tmp_path):
     typed = 'grades = pd.Series({"low": 0.2, "middle": 0.5, "high": 0.3})'
-    changed = f'{typed}\ngrades["none"] = None\ngrades.dropna(inplace=True)'
+    changed = f'{typed}\ngrades["none"] = 0.4\ngrades.pop("none")'
     assert typed in NUMERICAL
     source = written(tmp_path, NUMERICAL.replace(typed, changed))
     assert read_exercise(source, source.spans[0], worded).problem.is_right([-0.916, 0.511])
