@@ -54,7 +54,8 @@ def count_choices(
     Examples
     --------
     >>> from polylogit import count_choices, datasets
-    >>> count_choices(datasets.load_best_worst(), "issue", "choice").loc["healthcare"].to_dict()
+    >>> counts = count_choices(datasets.load_best_worst(), "issue", "choice", task=["respondent", "task"])
+    >>> counts.loc["healthcare"].to_dict()
     {'total': 1400, 'best': 731, 'worst': 125}
     """
     items, choices = column(item, data, "item"), column(choice, data, "choice")
