@@ -89,7 +89,7 @@ def is_edited(path: Path) -> bool:
 
 
 def _pandoc(*arguments: str) -> bytes:
-    advice = "Get version 2.17 or later from https://pandoc.org/installing.html, or by `apt install pandoc`."
+    advice = "Get version 2.17 or later from https://pandoc.org/installing.html."
     if not (pandoc := shutil.which("pandoc")):
         raise ValueError(f"The slides need the program pandoc, which was not found. {advice}")
     done = subprocess.run([pandoc, *arguments], capture_output=True)

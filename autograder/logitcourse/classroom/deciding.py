@@ -55,7 +55,9 @@ def settle(folder: ClassFolder, names: Sequence[str], said: list[str], say: Call
 def _row(name: str, standings: Standings) -> Standing:
     rows = rows_of(name, standings.rows, standings.settings.class_list)
     if not rows:
-        raise ClassroomError(f"The grades have no row for “{name}”.")
+        raise ClassroomError(
+            f"The grades have no row for “{name}”. If they handed in nothing, grade with --roster first."
+        )
     if rows[1:]:
         raise ClassroomError(f"“{name}” may be {' or '.join(each.student for each in rows)}. Say which.")
     if rows[0] in standings.works and not rows[0].marks:

@@ -15,6 +15,7 @@ from logitcourse.assignment import Assignment, is_built_in, is_verify, read_note
 from logitcourse.authoring.build import graded_notebook, student_notebook
 from logitcourse.authoring.data_files import files_beside, named_files
 from logitcourse.classroom.store.folder import ClassFolder
+from logitcourse.classroom.store.handouts import origin
 from logitcourse.classroom.store.secret import class_secret, secret_path
 from logitcourse.files.writing import write
 from logitcourse.notebooks.cells import role, without_forms
@@ -66,6 +67,8 @@ def draft(found: Assignment, folder: ClassFolder, edition: str | None, replace: 
     last = folder.records / "as-released"
     last_key, last_source = last / folder.key.name, last / folder.source.name
     records = {last_key: mine.key_text.encode()} | ({secret_path(folder.root): secret} if mine.chosen else {})
+    if not is_built_in(found.notebook_path):
+        records[folder.origin] = origin(found.key_path)
     notes = []
     compare = is_in(folder) and not replace
 

@@ -189,3 +189,30 @@ def test_no_name_or_code_page_stops_a_class(quiz):
     assert quiz.folder.grades.read_bytes().startswith(b"\xef\xbb\xbf")
     assert len({folded(student) for student in quiz.scores()}) == 5
     assert sorted(quiz.root.parent.iterdir()) == sorted([download, quiz.root])
+
+
+def test_a_correction_in_the_instructors_own_key_is_not_passed_over(logitcourse, example, tmp_path):
+    own = shutil.copytree(example.parent, tmp_path / "own")
+    key, in_class = own / "keys" / "quiz.py", ["--class-dir", tmp_path / "class"]
+    logitcourse("release", own / "quiz.md", *in_class)
+    write(tmp_path / "download/ann/quiz.ipynb", (tmp_path / "class/release/quiz/quiz.ipynb").read_bytes())
+    assert str(key) not in logitcourse("grade", "quiz", tmp_path / "download", *in_class)
+    write(key, key.read_text(encoding="utf-8").replace("Question(4", "Question(4.0"))
+    assert f"{key} has changed" in logitcourse("grade", "quiz", *in_class)
+    logitcourse("release", own / "quiz.md", *in_class)
+    assert str(key) not in logitcourse("grade", "quiz", *in_class)
+
+
+def test_late_work_with_no_penalty_set_is_pointed_out(quiz):
+    download = quiz.zip({"leeann_LATE_12_901_quiz.ipynb": work(quiz, "s1")})
+    assert "Late students: 1" in quiz.grade(download)
+    assert "Late students" not in quiz.grade(download, "--late-penalty", "0")
+
+
+def test_feedback_on_an_unsaved_answer_that_was_marked_does_not_call_it_ungraded(quiz):
+    write(quiz.download / "ann/quiz.ipynb", nbformat.writes(solved(quiz.folder, "s1", {"reason": ""})))
+    quiz.grade(quiz.download, "--no-run")
+    assert "was not graded" in quiz.feedback("ann")
+    write(quiz.download / "marks.csv", "student,question,mark\nann,logits,4\n")
+    quiz.grade("--no-run", "--marks", quiz.download / "marks.csv")
+    assert "was not graded" not in quiz.feedback("ann") and "by hand" in quiz.feedback("ann")

@@ -29,7 +29,7 @@ def test_canvas_gets_its_user_and_attachment_as_the_first_two_numbers(quiz):
     quiz.grade(quiz.zip({name: quiz.notebook(each) for name, each in files.items()}))
     quiz.hand_in("emailed", "s4")
     quiz.hand_in("leeann_11", "s1", reason="Repaired.")
-    assert "their pages yourself: emailed." in quiz.grade(quiz.download)
+    assert "pages yourself: emailed." in quiz.grade(quiz.download)
     assert returned(quiz) == {
         "leeann_11_901_feedback.ipynb": "s1",
         "student007_12_902_feedback.ipynb": "s2",

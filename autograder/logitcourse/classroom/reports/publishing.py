@@ -20,6 +20,7 @@ from logitcourse.classroom.reports.standings import Standings
 from logitcourse.classroom.reports.totals import write_totals
 from logitcourse.classroom.store.folder import ClassFolder, read_json, write_json
 from logitcourse.classroom.store.gradebook import Book, open_book
+from logitcourse.classroom.store.handouts import unreleased_changes
 from logitcourse.classroom.store.settings import REMEMBERED, Choices, Settings
 from logitcourse.classroom.tables import number, spreadsheet
 
@@ -63,6 +64,7 @@ class Publisher:
         remarks += rewrite(folder.filled_sheet, _upload(standings))
         returned = write_zip(standings)
         remarks += [*write_totals(standings), *self.settings.remarks, *standings.remarks]
+        remarks += unreleased_changes(folder)
         remarks += [f"Left out {reason}" for reason in read_json(folder.skipped).get("skipped", [])]
         write_pieces(folder.marking_page, marking_page(standings, questions))
         write_pieces(folder.report, report_page(standings, questions, remarks))

@@ -51,6 +51,7 @@ class ClassFolder:
         self.key_of_handout = self.records / ".key.py"  # hidden, so that it is never taken for a data file
         self.earlier_handouts = self.records / "earlier-handouts"
         self.earlier_releases = self.records / "earlier-releases"
+        self.origin = self.records / "origin.json"
         self.skipped = self.records / "skipped.json"
         self.deadline = self.records / "deadline.json"
         self.extensions = self.records / "extensions.json"

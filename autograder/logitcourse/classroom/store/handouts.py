@@ -1,5 +1,6 @@
 """What students were given. After a correction, some still hand in work on an earlier handout."""
 
+import json
 import re
 from collections.abc import Iterable, Mapping
 from contextlib import suppress
@@ -12,7 +13,7 @@ from logitcourse.assignment import Assignment, Mark
 from logitcourse.authoring.data_files import files_beside
 from logitcourse.checking.plain import Plain
 from logitcourse.classroom.flags import Flag, flag
-from logitcourse.classroom.store.folder import ClassFolder
+from logitcourse.classroom.store.folder import ClassFolder, read_json
 from logitcourse.files.digests import digest
 from logitcourse.files.writing import next_number, write
 from logitcourse.notebooks.cells import name_of, role
@@ -27,6 +28,21 @@ def data_files(notebook_path: Path) -> dict[str, Path]:
 
 def data_of(notebook_path: Path) -> dict[str, bytes]:
     return {name: path.read_bytes() for name, path in data_files(notebook_path).items()}
+
+
+def origin(key: Path) -> bytes:
+    """The record of where an instructor's own key was released from."""
+    return json.dumps({"key": str(key), "digest": digest(key.read_bytes())}).encode()
+
+
+def unreleased_changes(folder: ClassFolder) -> list[str]:
+    """An instructor's own key and the class folder's have one name, so the wrong one is easily corrected."""
+    key = Path(read_json(folder.origin).get("key", folder.key))
+    if not key.is_file() or key.read_bytes() == folder.key.read_bytes():
+        return []
+    if origin(key) == folder.origin.read_bytes():
+        return []
+    return [f"{key} has changed, but these grades follow {folder.key}. To use the change, release it again."]
 
 
 def marking(folder: ClassFolder) -> str:
