@@ -185,9 +185,18 @@ def test_simulation_draws_each_person_from_the_fitted_probabilities(structure):
     assert_allclose(shares, result.predict({"years": 40}).iloc[0], atol=0.012)
 
 
-def test_simulation_needs_a_slope_for_each_column():
-    with pytest.raises(ValueError, match="Give 2 slopes"):
-        simulate(Adjacent(), np.ones((5, 2)), [0, 0], [1])
+@pytest.mark.parametrize("slopes", [[1], 1, None, ["a", "b"], [1, np.nan], [[1, [2]], 1], {"a": 1}])
+def test_simulation_needs_a_slope_for_each_column(slopes):
+    with pytest.raises(ValueError, match="slopes"):
+        simulate(Adjacent(), np.ones((5, 2)), [0, 0], slopes)
+
+
+def test_simulation_takes_slopes_by_name():
+    """A positive slope favours the lower of two adjacent levels."""
+    X = pd.DataFrame({"up": [1, 0], "down": [0, 1]})
+    table = pd.DataFrame([[-50, -50], [50, 50]], ["down", "up"])
+    for slopes in (table, table[0], {"down": -50, "up": [50, 50]}):
+        assert simulate(Adjacent(), X, [0, 0], slopes, seed=1).tolist() == [0, 2]
 
 
 def test_a_coefficient_is_put_into_words():

@@ -7,7 +7,7 @@ from typing import Any
 import numpy as np
 import pandas as pd
 
-from polylogit.inputs.labelled import Column, Levels, Seed, Table, as_numbers
+from polylogit.inputs.labelled import Column, Levels, Seed, Table, as_numbers, listing
 from polylogit.structures import Structure
 
 
@@ -45,16 +45,26 @@ def simulate(
     ['low', 'mid', 'high']
     """
     table = pd.DataFrame(X)
-    by_column: Any = slopes
-    if isinstance(slopes, pd.Series | pd.DataFrame | dict) and isinstance(X, pd.DataFrame):
-        by_name = slopes if isinstance(slopes, dict) else by_column.loc
-        by_column = [by_name[name] for name in table]
-    alpha = as_numbers(intercepts, "intercepts")
-    if len(by_column) != table.shape[1] or any(np.size(slope) not in (1, alpha.size) for slope in by_column):
+    alpha, by_column = as_numbers(intercepts, "intercepts"), _in_order(slopes, X)
+    rows = [as_numbers(slope if np.iterable(slope) else [slope], "slopes") for slope in by_column]
+    if len(rows) != table.shape[1] or any(row.size not in (1, alpha.size) for row in rows):
         raise ValueError(f"Give {table.shape[1]} slopes, one a column: a number, or a list of {alpha.size}.")
-    beta = np.reshape([np.broadcast_to(slope, alpha.shape) for slope in by_column], (-1, alpha.size))
+    beta = np.reshape([np.broadcast_to(row, alpha.shape) for row in rows], (-1, alpha.size))
     eta = pd.DataFrame(alpha + as_numbers(table, "predictors") @ beta, index=table.index)
     return draw(structure.probabilities(eta, levels), structure, seed)
+
+
+def _in_order(slopes: Any, X: Table) -> list[Any]:
+    """The entries of `slopes`, in the order of X's columns."""
+    if isinstance(slopes, pd.Series | pd.DataFrame):
+        named = dict(zip(slopes.index, slopes.values, strict=True))
+        slopes = named if isinstance(X, pd.DataFrame) else slopes.values
+    if isinstance(slopes, dict):
+        names = pd.DataFrame(X).columns
+        if missing := [name for name in names if name not in slopes]:
+            raise ValueError(f"slopes has no entry for these columns of X: {listing(missing)}.")
+        return [slopes[name] for name in names]
+    return list(slopes) if np.iterable(slopes) else []
 
 
 def draw(p: pd.DataFrame, structure: Structure, seed: Seed) -> pd.Series:
