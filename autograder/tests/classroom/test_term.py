@@ -95,6 +95,54 @@ def test_totals_give_doubtful_work_to_nobody(quiz, tmp_path):
     assert totals(quiz, "quiz") == [("s1", ""), ("s2", "4")]
 
 
+@pytest.mark.parametrize("mistypes_first", [True, False])
+def test_totals_do_not_trust_a_typed_id_against_a_name(quiz, two, mistypes_first):
+    """With no roster, Ann types Bo's id in the week when he hands in nothing."""
+    mistyped, usual = (quiz, two) if mistypes_first else (two, quiz)
+    mistyped.hand_in("Ann Lee", "s2", reason="")
+    usual.hand_in("Ann Lee", "s1", reason="")
+    usual.hand_in("Bo Wu", "s2", reason="")
+    for course in (quiz, two):
+        course.grade(course.download)
+    (doubted,) = [row for row in table(quiz.folder.totals) if row["student"] == "s2"]
+    assert [doubted[each] for each in ("quiz", "two", "total")] == ["", "", ""]
+    assert all(name in doubted["note"] for name in ("Ann Lee", "Bo Wu"))
+    mistyped.settle("Ann Lee", "--as", "s1")
+    assert totals(quiz, usual.name, mistyped.name, "total") == [("s1", "4", "4", "8"), ("s2", "4", "", "")]
+
+
+def test_totals_take_one_name_from_a_platform_as_evidence(quiz, two):
+    quiz.grade(quiz.zip({"wubo_12_92_q.ipynb": quiz.notebook("s2", reason="")}))
+    two.hand_in("Bob", "s2", reason="")
+    two.grade(two.download)
+    assert totals(quiz, "total") == [("s2", "")]
+    two.settle("Bob", "--as", "s2")
+    assert totals(quiz, "total") == [("s2", "8")]
+
+
+def test_totals_join_a_platforms_name_to_a_folder_named_by_the_id(quiz, two):
+    quiz.grade(quiz.zip({"wubo_12_92_q.ipynb": quiz.notebook("s2", reason="")}))
+    two.hand_in("s2", reason="")
+    two.grade(two.download)
+    assert totals(quiz, "total") == [("s2", "8")]
+
+
+def test_totals_notice_a_folder_that_is_named_by_another_id(quiz, two):
+    quiz.hand_in("s1", reason="")
+    quiz.hand_in("s2", reason="")
+    two.hand_in("s1", "s2", reason="")
+    for course in (quiz, two):
+        course.grade(course.download)
+    assert totals(quiz, "two", "total") == [("s1", "", ""), ("s2", "", "")]
+
+
+def test_totals_join_files_whose_names_change_each_week(quiz, two):
+    for course in (quiz, two):
+        course.hand_in(f"{course.name}-ann", "s1", reason="")
+        course.grade(course.download)
+    assert totals(quiz, "total") == [("s1", "8")]
+
+
 @pytest.mark.slow
 def test_a_term_by_the_manual(manual, logitcourse, quiz, tmp_path, monkeypatch):
     """Every command is one of the manual's lines, with the assignment's name changed."""

@@ -2,9 +2,10 @@
 
 from collections import defaultdict
 from contextlib import nullcontext
+from itertools import permutations
 
 from logitcourse.classroom import ClassroomError
-from logitcourse.classroom.people import Person
+from logitcourse.classroom.people import Person, rows_of_people
 from logitcourse.classroom.platforms import PLATFORMS
 from logitcourse.classroom.reports.edits import rewrite
 from logitcourse.classroom.reports.standing import Standing
@@ -22,11 +23,15 @@ class Row:
     def __init__(self, person: Person) -> None:
         self.person, self.places = person, Places()
         self.works = defaultdict[str, list[Standing]](list)
+        self.known_as: dict[str, Person] = {}  # by assignment, where a list or a download gives a name
 
-    def cells(self, assignments: list[str]) -> list[str]:
+    def cells(self, assignments: list[str], rivals: list[str]) -> list[str]:
         """A score that is missing, unfinished or in doubt is empty, and so is a total that it is part of."""
         scores, notes = dict[str, float | None](), []
-        for name in assignments:
+        if rivals:
+            both = " and for ".join(f"{self.known_as[name].name} in {name}" for name in rivals)
+            notes.append(f"This id stands for {both}. Give --roster, or use `settle --as`.")
+        for name in [] if rivals else assignments:
             ready = [each for each in self.works[name] if not each.flags]
             if len(ready) == 1 and not ready[0].to_mark:
                 scores[name] = ready[0].score
@@ -42,15 +47,17 @@ class Term:
     def __init__(self) -> None:
         self.rows: list[Row] = []
         self._known: dict[tuple[str, object], Row] = {}
+        self._seen_in = defaultdict[object, set[str]](set)  # the assignments in which a name stands
 
     def add(self, standings: Standings) -> None:
         name = standings.folder.name
         for person in standings.settings.class_list.people:
             if person.own_id:
-                self._row_of(person, {name: person.on_sheet}, "")
+                self._note_name(self._row_of(person, {name: person.on_sheet}, ""), name, person)
         for each in standings.works + [each for each in standings.absent if not each.flags]:
             is_doubted = any(flag.command == "settle --as" for flag in each.raised)
-            typed = "" if is_doubted else each.result.typed_id
+            is_overruled = each.identity.people and not rows_of_people(each.identity.people)  # by `--as`
+            typed = "" if is_doubted or is_overruled else each.result.typed_id
             for person in each.identity.people:
                 self._row_of(person, {name: person.on_sheet}, typed).works[name].append(each)
             if not each.identity.people:  # only the work itself says who it is from
@@ -58,11 +65,33 @@ class Term:
                 is_hidden = sender.name in PLATFORMS[sender.platform].hidden_names
                 numbers = {} if is_hidden else {sender.platform: id_key(sender.platform_id)}
                 person = Person(each.name or sender.name, {}, numbers, own_id=typed or each.student)
-                self._row_of(person, {name: each.student}, typed).works[name].append(each)
+                row = self._row_of(person, {name: each.student}, typed)
+                row.works[name].append(each)
+                if not is_hidden:
+                    self._note_name(row, name, person)
+
+    def _note_name(self, row: Row, assignment: str, person: Person) -> None:
+        if person.name:
+            row.known_as[assignment] = person
+            for key in _signs(person):
+                self._seen_in[key].add(assignment)
+
+    def rivals(self, row: Row) -> list[str]:
+        """Two assignments in which this row has different names, and that only a typed id joins.
+
+        A plain file may be called anything, so its name counts as a person's only if it is used again.
+        """
+        for (first, one), (second, other) in permutations(row.known_as.items(), 2):
+            is_id = [(" id", id_key(each.name)) in self._known for each in (one, other)]  # as folders may be
+            if is_id[0] == is_id[1] and not _signs(one) & _signs(other) and not rows_of_people([other]):
+                is_used_again = any(len(self._seen_in[key]) > 1 for key in _signs(one))
+                if is_used_again or rows_of_people([one]) or any(one.platform_ids.values()):
+                    return [first, second]
+        return []
 
     def _row_of(self, person: Person, places: Places, typed: str) -> Row:
         """People are joined by an id, and never by name alone."""
-        places |= {name: key for name, key in person.platform_ids.items() if PLATFORMS[name].has_lasting_ids}
+        places |= _lasting_ids(person)
         places[" roster"] = person.on_roster  # no assignment's name starts with a space
         places = {name: place for name, place in places.items() if place is not None}
         ids = [key for each in [*person.ids.values(), typed] for key in (id_key(each), login(each)) if key]
@@ -75,6 +104,15 @@ class Term:
         for key in keys:
             self._known.setdefault(key, row)
         return row
+
+
+def _lasting_ids(person: Person) -> Places:
+    return {name: key for name, key in person.platform_ids.items() if PLATFORMS[name].has_lasting_ids}
+
+
+def _signs(person: Person) -> set[object]:
+    """Someone who changes their name keeps their number."""
+    return {*person.name_keys, *_lasting_ids(person).items()}
 
 
 def write_totals(present: Standings) -> list[str]:
@@ -90,5 +128,5 @@ def write_totals(present: Standings) -> list[str]:
                 term.add(Standings(book, Settings(each)) if book else present)
     except ClassroomError as error:
         return [*rewrite(folder.totals, None), f"There are no totals: {error}"]
-    rows = [row.cells(list(graded)) for row in term.rows]
+    rows = [row.cells(list(graded), term.rivals(row)) for row in term.rows]
     return rewrite(folder.totals, spreadsheet([["student", "name", *graded, "total", "note"], *rows]))
