@@ -9,6 +9,7 @@ The rates of the habits are assumed. A quick run has every habit once. For more,
 import ast
 import csv
 import json
+import math
 import multiprocessing
 import os
 import random
@@ -25,6 +26,7 @@ from nbformat.v4 import new_code_cell, output_from_msg
 
 from logitcourse.assignment import Assignment, built_in, read_notebook
 from logitcourse.authoring.trial import answers_of
+from logitcourse.checking.forms import complaint
 from logitcourse.checking.plain import parts_of, to_plain
 from logitcourse.classroom.store.folder import ClassFolder
 from logitcourse.cli import main
@@ -109,6 +111,7 @@ class Student:
         self.ending = self.random.choices(["restart", "run all", "last cell", "none"], [4, 1, 3, 2])[0]
         self.habits = habits or [each for each, rate in RATES.items() if self.random.random() < rate]
         self.afterwards, self.kernel, self.typed_id = [], None, self.id
+        self.has_two_values = False
 
     def __getitem__(self, name):
         return named(self.notebook, name)
@@ -347,8 +350,11 @@ def deletes_a_scratch_cell(student, name):
 
 
 def leaves_a_wrong_try_above(student, name):
-    student.answer(name, student.wrong(name))
+    student.answer(name, wrong := student.wrong(name))
     student.run(student.add(student.code(name), f"{name}-test"))
+    # A try of the wrong shape is no rival: the second value counts, and the notebook is ready.
+    tried = to_plain(eval(wrong.rpartition(f"{name} = ")[2], {"nan": math.nan, "inf": math.inf}))
+    student.has_two_values = not complaint(tried, student.questions[name].problem.detailed_form())
 
 
 def misprints_above_the_answer(student, name):
@@ -428,10 +434,13 @@ def test_no_grade_is_wrong_in_silence_and_no_flag_is_needless(tmp_path_factory, 
         for seed, habits in list(enumerate(chosen, FIRST_SEED))[k :: len(built_in())]:
             student = Student(seed, folder, home / str(seed), habits)
             student.work()
-            students.append((student.id, student.habits, student.true_score(), student.was_told_ready))
+            is_misled = student.was_told_ready and (
+                student.has_two_values or leaves_it_blank in student.habits
+            )
+            students.append((student.id, student.habits, student.true_score(), is_misled))
         for way, options in {"--no-run": ["--no-run"], "run": []}.items():
             rows = grade(folder, home / "handed in", *options)
-            for student_id, habits, truth, was_told_ready in students:
+            for student_id, habits, truth, is_misled in students:
                 row, doubtful = rows[student_id], [each.__name__ for each in habits if each in DOUBTFUL]
                 is_flagged = row["status"] == "attention"
                 figures.update([f"{way}: students", *[f"{way}: flagged, {doubtful}"] * is_flagged])
@@ -439,7 +448,7 @@ def test_no_grade_is_wrong_in_silence_and_no_flag_is_needless(tmp_path_factory, 
                     faults.append((way, "wrong", name, student_id, [h.__name__ for h in habits], truth, row))
                 elif is_flagged and not doubtful:
                     faults.append((way, "needless", name, student_id, [h.__name__ for h in habits], row))
-                elif was_told_ready and {leaves_a_wrong_try_above, leaves_it_blank} & set(habits):
+                elif is_misled:
                     faults.append((way, "green", name, student_id, [h.__name__ for h in habits], row))
         print(home, *sorted(figures.items()), *faults, sep="\n", flush=True)
     assert faults == []
