@@ -2,7 +2,6 @@
 
 from collections import defaultdict
 from contextlib import nullcontext
-from itertools import permutations
 
 from logitcourse.classroom import ClassroomError
 from logitcourse.classroom.people import Person, rows_of_people
@@ -27,11 +26,13 @@ class Row:
 
     def cells(self, assignments: list[str], rivals: list[str]) -> list[str]:
         """A score that is missing, unfinished or in doubt is empty, and so is a total that it is part of."""
-        scores, notes = dict[str, float | None](), []
+        who = [self.person.own_id or str(self.person), self.person.name]
         if rivals:
             both = " and for ".join(f"{self.known_as[name].name} in {name}" for name in rivals)
-            notes.append(f"This id stands for {both}. Give --roster, or use `settle --as`.")
-        for name in [] if rivals else assignments:
+            note = f"This id stands for {both}. Give --roster, or use `settle --as`."
+            return [*who, *[""] * len(assignments), "", note]
+        scores, notes = dict[str, float | None](), []
+        for name in assignments:
             ready = [each for each in self.works[name] if not each.flags]
             if len(ready) == 1 and not ready[0].to_mark:
                 scores[name] = ready[0].score
@@ -39,8 +40,7 @@ class Row:
                 waiting = "attention" if self.works[name] else "no work"
                 notes.append(f"{name}: {'to mark' if len(ready) == 1 else waiting}.")
         total = None if notes else sum(filter(None, scores.values()))
-        who = self.person.own_id or str(self.person)
-        return [who, self.person.name, *map(number, [*map(scores.get, assignments), total]), " ".join(notes)]
+        return [*who, *map(number, [*map(scores.get, assignments), total]), " ".join(notes)]
 
 
 class Term:
@@ -77,17 +77,24 @@ class Term:
                 self._seen_in[key].add(assignment)
 
     def rivals(self, row: Row) -> list[str]:
-        """Two assignments in which this row has different names, and that only a typed id joins.
-
-        A plain file may be called anything, so its name counts as a person's only if it is used again.
-        """
-        for (first, one), (second, other) in permutations(row.known_as.items(), 2):
-            is_id = [(" id", id_key(each.name)) in self._known for each in (one, other)]  # as folders may be
-            if is_id[0] == is_id[1] and not _signs(one) & _signs(other) and not rows_of_people([other]):
-                is_used_again = any(len(self._seen_in[key]) > 1 for key in _signs(one))
-                if is_used_again or rows_of_people([one]) or any(one.platform_ids.values()):
+        """Two assignments in which this row has different names, and that only a typed id joins."""
+        unlisted = {name: person for name, person in row.known_as.items() if not rows_of_people([person])}
+        for first, one in row.known_as.items():
+            signs = _signs(one)
+            differing = [name for name, other in unlisted.items() if signs.isdisjoint(_signs(other))]
+            for second in differing:
+                if self._is_a_person(one) and self._is_an_id(one) == self._is_an_id(unlisted[second]):
                     return [first, second]
         return []
+
+    def _is_a_person(self, person: Person) -> bool:
+        """A plain file may be called anything, so its name counts only if it is used again."""
+        is_used_again = any(len(self._seen_in[key]) > 1 for key in _signs(person))
+        return bool(is_used_again or rows_of_people([person]) or any(person.platform_ids.values()))
+
+    def _is_an_id(self, person: Person) -> bool:
+        """A folder may be named by an id, which cannot be compared with a name."""
+        return (" id", id_key(person.name)) in self._known
 
     def _row_of(self, person: Person, places: Places, typed: str) -> Row:
         """People are joined by an id, and never by name alone."""
