@@ -185,8 +185,14 @@ def test_simulation_draws_each_person_from_the_fitted_probabilities(structure):
     assert_allclose(shares, result.predict({"years": 40}).iloc[0], atol=0.012)
 
 
-@pytest.mark.parametrize("slopes", [[1], 1, None, ["a", "b"], [1, np.nan], [[1, [2]], 1], {"a": 1}])
+@pytest.mark.parametrize("slopes", [[1], 1, None])
 def test_simulation_needs_a_slope_for_each_column(slopes):
+    with pytest.raises(ValueError, match="Give 2 slopes"):
+        simulate(Adjacent(), np.ones((5, 2)), [0, 0], slopes)
+
+
+@pytest.mark.parametrize("slopes", [["a", "b"], [1, np.nan], [[1, [2]], 1], {"a": 1}])
+def test_simulation_refuses_slopes_that_it_cannot_read(slopes):
     with pytest.raises(ValueError, match="slopes"):
         simulate(Adjacent(), np.ones((5, 2)), [0, 0], slopes)
 

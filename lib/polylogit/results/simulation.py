@@ -44,27 +44,22 @@ def simulate(
     >>> simulate(Cumulative(), doses, [25, 75], [-50], levels=["low", "mid", "high"], seed=1).tolist()
     ['low', 'mid', 'high']
     """
-    table = pd.DataFrame(X)
-    alpha, by_column = as_numbers(intercepts, "intercepts"), _in_order(slopes, X)
+    table, alpha = pd.DataFrame(X), as_numbers(intercepts, "intercepts")
+    given: Any = slopes
+    if isinstance(given, pd.Series | pd.DataFrame):
+        is_by_name = isinstance(X, pd.DataFrame)
+        given = dict(zip(given.index, given.values, strict=True)) if is_by_name else given.values
+    if isinstance(given, dict):
+        if missing := [name for name in table if name not in given]:
+            raise ValueError(f"slopes has no entry for these columns of X: {listing(missing)}.")
+        given = [given[name] for name in table]
+    by_column = given if np.iterable(given) else []
     rows = [as_numbers(slope if np.iterable(slope) else [slope], "slopes") for slope in by_column]
     if len(rows) != table.shape[1] or any(row.size not in (1, alpha.size) for row in rows):
         raise ValueError(f"Give {table.shape[1]} slopes, one a column: a number, or a list of {alpha.size}.")
     beta = np.reshape([np.broadcast_to(row, alpha.shape) for row in rows], (-1, alpha.size))
     eta = pd.DataFrame(alpha + as_numbers(table, "predictors") @ beta, index=table.index)
     return draw(structure.probabilities(eta, levels), structure, seed)
-
-
-def _in_order(slopes: Any, X: Table) -> list[Any]:
-    """The entries of `slopes`, in the order of X's columns."""
-    if isinstance(slopes, pd.Series | pd.DataFrame):
-        named = dict(zip(slopes.index, slopes.values, strict=True))
-        slopes = named if isinstance(X, pd.DataFrame) else slopes.values
-    if isinstance(slopes, dict):
-        names = pd.DataFrame(X).columns
-        if missing := [name for name in names if name not in slopes]:
-            raise ValueError(f"slopes has no entry for these columns of X: {listing(missing)}.")
-        return [slopes[name] for name in names]
-    return list(slopes) if np.iterable(slopes) else []
 
 
 def draw(p: pd.DataFrame, structure: Structure, seed: Seed) -> pd.Series:
