@@ -9,7 +9,6 @@ The rates of the habits are assumed. A quick run has every habit once. For more,
 import ast
 import csv
 import json
-import math
 import multiprocessing
 import os
 import random
@@ -122,7 +121,8 @@ class Student:
     def wrong(self, name):
         """What a known mistake gives, typed in below the model answer's working."""
         _, value = self.random.choice(list(self.questions[name].problem.wrong_answers()))
-        return f"{self.parts(name)[0]}\n{name} = {as_typed(to_plain(value))!r}".strip()
+        self.last_wrong = as_typed(to_plain(value))
+        return f"{self.parts(name)[0]}\n{name} = {self.last_wrong!r}".strip()
 
     def parts(self, name):
         """The answer's working, and its last statement."""
@@ -350,11 +350,11 @@ def deletes_a_scratch_cell(student, name):
 
 
 def leaves_a_wrong_try_above(student, name):
-    student.answer(name, wrong := student.wrong(name))
+    student.answer(name, student.wrong(name))
     student.run(student.add(student.code(name), f"{name}-test"))
     # A try of the wrong shape is no rival: the second value counts, and the notebook is ready.
-    tried = to_plain(eval(wrong.rpartition(f"{name} = ")[2], {"nan": math.nan, "inf": math.inf}))
-    student.has_two_values = not complaint(tried, student.questions[name].problem.detailed_form())
+    form = student.questions[name].problem.detailed_form()
+    student.has_two_values = not complaint(to_plain(student.last_wrong), form)
 
 
 def misprints_above_the_answer(student, name):
